@@ -1,0 +1,172 @@
+package dag
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const latentTag = "[latent]"
+
+var arrowDialect = dialect{
+	marks:   "\n;,{}<>",
+	spaced:  true,
+	comment: func(rest string) int { return lineComment(rest, "#") },
+	escapes: strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\n`, "\n", `\r`, "\r"),
+}
+
+var (
+	plainName    = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.]*$`)
+	arrowEscaper = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", `\n`, "\r", `\r`)
+)
+
+// quote writes a name as arrow syntax reads it.
+func quote(name string) string {
+	if plainName.MatchString(name) {
+		return name
+	}
+	return `"` + arrowEscaper.Replace(name) + `"`
+}
+
+func quoteAll(names []string) []string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = quote(name)
+	}
+	return quoted
+}
+
+// String returns the graph in arrow syntax, on one line, as [Parse] reads it.
+func (g *Graph) String() string {
+	statements := g.declarations()
+	for _, e := range g.edges {
+		statements = append(statements, e.String())
+	}
+	return strings.Join(statements, "; ")
+}
+
+// declarations returns the statements for what the edges leave unsaid.
+func (g *Graph) declarations() []string {
+	var statements []string
+	for v, name := range g.names {
+		if g.latent[v] {
+			statements = append(statements, quote(name)+" "+latentTag)
+		} else if g.isolated(v) {
+			statements = append(statements, quote(name))
+		}
+	}
+	return statements
+}
+
+func (g *Graph) isolated(v int) bool {
+	return len(g.parents[v])+len(g.children[v])+len(g.spouses[v]) == 0
+}
+
+// A parser gathers a draft from a scanner's tokens.
+type parser struct {
+	*scanner
+	draft
+}
+
+// connect adds the arrow from every name on its left to every name on its right.
+func (p *parser) connect(left []string, spelling token, right []string) {
+	if len(p.edges)+len(left)*len(right) > MaxEdges {
+		p.fail(spelling.line, "%v", errTooManyEdges)
+		return
+	}
+	a, _ := leadingArrow(spelling.text)
+	if a.backward {
+		left, right = right, left
+	}
+	for _, from := range left {
+		for _, to := range right {
+			p.edges = append(p.edges, Edge{from, to, a.kind})
+		}
+	}
+}
+
+type arrowParser struct{ parser }
+
+func readArrows(text string) (draft, error) {
+	p := arrowParser{parser{scanner: newScanner(text, arrowDialect)}}
+	for p.next.kind != endToken {
+		if !p.accept(";") && !p.accept("\n") {
+			p.chain()
+		}
+	}
+	return p.draft, p.err
+}
+
+func (p *arrowParser) chain() {
+	left, _ := p.group()
+	for p.next.kind == arrowToken {
+		spelling := p.take()
+		p.skipLines()
+		right, braced := p.group()
+		if len(right) > 1 && !braced && p.next.kind == arrowToken {
+			p.fail(spelling.line, `a list between two arrows is ambiguous; separate edges with ";", or write {%s}`,
+				strings.Join(quoteAll(right), ", "))
+		}
+		p.connect(left, spelling, right)
+		left = right
+	}
+	if p.next.kind != endToken && !p.next.is(";") && !p.next.is("\n") {
+		p.expected(`an arrow (->, <- or <->) or ";"`)
+	}
+}
+
+// group reads "a, b", "{a, b}" or "{a b}".
+func (p *arrowParser) group() (names []string, braced bool) {
+	braced = p.accept("{")
+	items, commas := p.items(braced)
+	if braced && !p.accept("}") {
+		p.expected(`"}"`)
+	}
+	for _, item := range items {
+		name, latent := item.text, false
+		if item.kind == wordToken {
+			name, latent = strings.CutSuffix(name, latentTag)
+		}
+		if braced && !commas && item.kind == wordToken {
+			names = append(names, strings.Fields(name)...)
+		} else if item.text != latentTag || item.kind == quotedToken {
+			names = append(names, strings.TrimSpace(name))
+		}
+		if latent && len(names) > 0 {
+			p.latent = append(p.latent, names[len(names)-1])
+		}
+	}
+	if slices.Contains(names, "") || len(names) == 0 {
+		p.fail(p.next.line, "a name is empty")
+	}
+	p.nodes = append(p.nodes, names...)
+	return names, braced
+}
+
+func (p *arrowParser) items(braced bool) (items []token, commas bool) {
+	for {
+		if braced {
+			p.skipLines()
+		}
+		if !p.next.isName() {
+			p.expected("a name")
+			return items, commas
+		}
+		items = append(items, p.take())
+		if braced {
+			p.skipLines()
+		}
+		if p.accept(",") {
+			commas = true
+			p.skipLines()
+		} else if !p.next.isName() || !braced && p.next.text != latentTag {
+			return items, commas
+		}
+	}
+}
+
+func (p *arrowParser) skipLines() {
+	for p.next.is("\n") {
+		p.take()
+	}
+}
