@@ -1,0 +1,90 @@
+package logspline
+
+import (
+	"errors"
+	"math"
+)
+
+// gaussianOdds is the prior log-odds of an exact Gaussian against each spline.
+const gaussianOdds = 1.5
+
+// An Estimate is a fitted density with the support that the data give it.
+type Estimate struct {
+	Density *Density
+	// Evidence is the Laplace approximation to the log marginal likelihood. The
+	// shape pays for its freedom; the location and the scale are not charged, so
+	// a Gaussian's evidence is its maximum log-likelihood.
+	Evidence float64
+	// Penalty is what the shape paid: the log-likelihood less the evidence.
+	Penalty float64
+}
+
+// Fit learns the density of x, in time linear in its length. Weights count
+// rows, and nil gives each value a weight of one. Many ties make spikes, so
+// spread them first where likelihoods are to be compared.
+func Fit(x, weights []float64) (Estimate, error) {
+	s, err := newSample(x, weights)
+	if err != nil {
+		return Estimate{}, err
+	}
+	gaussian := Estimate{
+		Density:  Normal(s.mean, s.sd),
+		Evidence: -s.total * (math.Log(s.sd) + logRoot2Pi + 0.5),
+	}
+	var best *spline
+	for _, w := range s.warps() {
+		if next := fitSpline(s, w); best == nil || next.evidence > best.evidence {
+			best = next
+		}
+	}
+	if evidence := best.evidence - gaussianOdds; evidence > gaussian.Evidence {
+		// Values that differ only in their last bits leave no room for knots.
+		if density := best.freeze(); density.validate() == nil {
+			return Estimate{density, evidence, best.logLikelihood - evidence}, nil
+		}
+	}
+	return gaussian, gaussian.Density.validate()
+}
+
+// A sample is the values that have weight, with their summary.
+type sample struct {
+	x, weights          []float64
+	total               float64
+	low, high, mean, sd float64
+}
+
+func newSample(x, weights []float64) (*sample, error) {
+	s := &sample{
+		x: make([]float64, 0, len(x)), weights: make([]float64, 0, len(x)),
+		low: math.Inf(1), high: math.Inf(-1),
+	}
+	for i, v := range x {
+		w := 1.0
+		if weights != nil {
+			w = weights[i]
+		}
+		if w != 0 {
+			s.x, s.weights = append(s.x, v), append(s.weights, w)
+			s.low, s.high, s.total = min(s.low, v), max(s.high, v), s.total+w
+		}
+	}
+	span := s.high - s.low
+	if span <= 0 {
+		return nil, errors.New("a density needs at least two different values")
+	}
+	// Moments in units of the range neither overflow nor cancel.
+	var mean, variance float64
+	for i, v := range s.x {
+		mean += s.weights[i] * (v - s.low) / span
+	}
+	mean /= s.total
+	for i, v := range s.x {
+		deviation := (v-s.low)/span - mean
+		variance += s.weights[i] * deviation * deviation
+	}
+	s.mean, s.sd = s.low+span*mean, span*math.Sqrt(variance/s.total)
+	if !(s.sd > 0) {
+		return nil, errors.New("a density needs finite values and weights")
+	}
+	return s, nil
+}

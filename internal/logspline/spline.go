@@ -1,0 +1,152 @@
+package logspline
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+const (
+	segments = 32
+	terms    = segments + 3
+	// hopeless is the fall in evidence at which lighter penalties go untried.
+	hopeless = 6
+)
+
+// A spline is a log-density over the positions 0 to segments, which stand for
+// the warped values from origin onward, step apart.
+type spline struct {
+	warp
+	origin, step float64
+	total        float64 // the weight of the sample
+	mean, sd     float64 // of the positions
+	sums         vector  // each basis function's weighted sum over the sample
+
+	coefficients            vector
+	logLikelihood, evidence float64
+}
+
+// basis returns the four cubic B-splines that are alive at the fraction f of a segment.
+func basis(f float64) [4]float64 {
+	const sixth = 1.0 / 6
+	g := 1 - f
+	return [4]float64{sixth * g * g * g, 2.0/3 - f*f*(1-f/2), 2.0/3 - g*g*(1-g/2), sixth * f * f * f}
+}
+
+// nodes is three-point Gauss-Legendre quadrature over a segment.
+var nodes = [...]struct {
+	at, weight float64
+	basis      [4]float64
+}{
+	{0.1127016653792583, 5.0 / 18, basis(0.1127016653792583)},
+	{0.5, 8.0 / 18, basis(0.5)},
+	{0.8872983346207417, 5.0 / 18, basis(0.8872983346207417)},
+}
+
+var thirdDifference = [4]float64{-1, 3, -3, 1}
+
+// fitSpline walks down a ladder of penalties, from one that allows only a
+// Gaussian, and keeps the rung with the most evidence.
+func fitSpline(data *sample, w warp) *spline {
+	s := &spline{warp: w, total: data.total, evidence: math.Inf(-1)}
+	jacobian := s.summarise(data)
+	var beta vector
+	start := max(s.sd, 1)
+	for j := range beta {
+		z := (float64(j-1) - s.mean) / start
+		beta[j] = -z*z/2 - math.Log(start) - logRoot2Pi
+	}
+	// The information about the three unpenalised terms, which go uncharged.
+	free := 3*math.Log(s.total*s.sd*s.sd) - math.Ln2
+	for penalty := 100 * s.total; penalty > 0.01; penalty /= 4 {
+		objective, logDet := s.maximise(&beta, penalty)
+		evidence := jacobian + objective + s.total - (logDet-(terms-3)*math.Log(penalty)-free)/2
+		if evidence < s.evidence-hopeless {
+			break
+		}
+		if evidence > s.evidence {
+			// A spike can hide between the nodes, and finer ones expose it.
+			if mass := binMasses(&beta); !(floats.Sum(mass[:]) < 1.01) {
+				break
+			}
+			s.coefficients, s.evidence, s.logLikelihood = beta, evidence, jacobian+s.sums.dot(&beta)
+		}
+	}
+	return s
+}
+
+// summarise lays the knots and reduces the sample to the sums that the
+// likelihood depends on. It returns the log-Jacobian from values to positions.
+func (s *spline) summarise(data *sample) float64 {
+	low, _ := s.apply(data.low)
+	high, _ := s.apply(data.high)
+	margin := (high - low) * (0.06 + 1.5/math.Sqrt(float64(len(data.x))))
+	s.origin, s.step = low-margin, (high-low+2*margin)/segments
+
+	jacobian := -s.total * math.Log(s.scale*s.step)
+	var sum, squares float64
+	for i, x := range data.x {
+		t, stretch := s.apply(x)
+		position, w := (t-s.origin)/s.step, data.weights[i]
+		k := int(position)
+		for j, b := range basis(position - float64(k)) {
+			s.sums[k+j] += w * b
+		}
+		sum, squares = sum+w*position, squares+w*position*position
+		if s.asinh {
+			jacobian -= w * math.Log(stretch)
+		}
+	}
+	s.mean = sum / s.total
+	s.sd = math.Sqrt(max(squares/s.total-s.mean*s.mean, 0.1))
+	return jacobian
+}
+
+// maximise moves beta to the penalised optimum by damped Newton steps, and
+// returns the objective and the log-determinant of its curvature there.
+func (s *spline) maximise(beta *vector, penalty float64) (objective, logDet float64) {
+	var (
+		gradient  vector
+		curvature band
+	)
+	objective = s.expand(beta, penalty, &gradient, &curvature)
+	for range 40 {
+		logDet = curvature.factor()
+		step := curvature.solve(gradient)
+		if gain := step.dot(&gradient) / 2; !(gain > 0.01) {
+			return objective + gain, logDet
+		}
+		from, before := *beta, objective
+		for size := 1.0; size > 1e-6; size /= 2 {
+			for j := range beta {
+				beta[j] = from[j] + size*step[j]
+			}
+			if objective = s.expand(beta, penalty, &gradient, &curvature); objective >= before {
+				break
+			}
+		}
+	}
+	return objective, logDet
+}
+
+// expand returns the penalised likelihood of a Poisson process, with its
+// gradient and negative Hessian. That has the same optimum as the density's
+// likelihood, integrates to one there, and keeps the Hessian banded.
+func (s *spline) expand(beta *vector, penalty float64, gradient *vector, curvature *band) float64 {
+	*gradient, *curvature = s.sums, band{}
+	objective := s.sums.dot(beta)
+	for k := range segments {
+		for q := range nodes {
+			b := &nodes[q].basis
+			mass := s.total * nodes[q].weight * math.Exp(max(beta.window(k, b), -50))
+			objective -= mass
+			gradient.add(k, b, -mass)
+			curvature.addOuter(k, b, mass)
+		}
+		difference := beta.window(k, &thirdDifference)
+		objective -= penalty * difference * difference / 2
+		gradient.add(k, &thirdDifference, -penalty*difference)
+		curvature.addOuter(k, &thirdDifference, penalty)
+	}
+	return objective
+}
