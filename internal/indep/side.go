@@ -1,0 +1,151 @@
+package indep
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+const (
+	cosines    = 6  // features of a number
+	indicators = 32 // most features of a category; further levels share them
+	crossed    = 8  // most columns whose joint effects are looked for
+)
+
+// A Column is one variable. No value may be missing.
+type Column struct {
+	Values []float64
+	// Unordered marks the values as the codes of a category.
+	Unordered bool
+}
+
+// A Side is a group of columns made ready for any number of tests.
+type Side struct {
+	features [][]float64 // centred
+	traces   [3]float64  // of the first three powers of the features' Gram matrix
+}
+
+// Numbers returns the side made of the given numeric columns.
+func Numbers(values ...[]float64) *Side {
+	columns := make([]Column, len(values))
+	for j, v := range values {
+		columns[j].Values = v
+	}
+	return NewSide(columns...)
+}
+
+// NewSide returns the side made of the given columns, which weigh equally.
+func NewSide(columns ...Column) *Side {
+	s := new(Side)
+	var leading [][]float64
+	for _, c := range columns {
+		runs := ties(c.Values)
+		if len(runs) < 2 {
+			continue
+		}
+		expand := rankFeatures
+		if c.Unordered {
+			expand = levelFeatures
+		}
+		features := expand(runs, len(c.Values))
+		s.add(features, 1)
+		leading = append(leading, features[0])
+	}
+	// Products find a dependence on two columns that neither shows alone.
+	leading = leading[:min(len(leading), crossed)]
+	for j, f := range leading {
+		for _, g := range leading[:j] {
+			s.add([][]float64{floats.MulTo(make([]float64, len(f)), f, g)}, 0.25)
+		}
+	}
+	if len(s.features) > 0 {
+		first := gram(s.features)
+		var second, third mat.Dense
+		second.Mul(first, first)
+		third.Mul(&second, first)
+		s.traces = [3]float64{first.Trace(), second.Trace(), third.Trace()}
+	}
+	return s
+}
+
+// add centres a block of features and scales its Gram matrix to the given norm.
+func (s *Side) add(block [][]float64, norm float64) {
+	for _, f := range block {
+		floats.AddConst(-floats.Sum(f)/float64(len(f)), f)
+	}
+	size := mat.Norm(gram(block), 2)
+	if size < 1e-20 { // the product of a binary column with its copy
+		return
+	}
+	for _, f := range block {
+		floats.Scale(math.Sqrt(norm/size), f)
+	}
+	s.features = append(s.features, block...)
+}
+
+func gram(features [][]float64) *mat.SymDense {
+	g := mat.NewSymDense(len(features), nil)
+	for j, f := range features {
+		for k := range j + 1 {
+			g.SetSym(j, k, floats.Dot(f, features[k]))
+		}
+	}
+	return g
+}
+
+// ties groups the rows by value, in ascending order.
+func ties(values []float64) (runs [][]int) {
+	order := make([]int, len(values))
+	floats.Argsort(slices.Clone(values), order)
+	start := 0
+	for i := range order {
+		if i+1 == len(order) || values[order[i+1]] != values[order[i]] {
+			runs, start = append(runs, order[start:i+1]), i+1
+		}
+	}
+	return runs
+}
+
+// rankFeatures returns cosines of the mid-ranks, the quicker ones damped.
+func rankFeatures(runs [][]int, rows int) [][]float64 {
+	features := zeros(min(cosines, len(runs)-1), rows)
+	below := 0
+	for _, run := range runs {
+		first := math.Cos(math.Pi * (float64(below) + float64(len(run))/2) / float64(rows))
+		previous, current := 1.0, first
+		for _, f := range features {
+			for _, i := range run {
+				f[i] = current
+			}
+			previous, current = current, 2*first*current-previous
+		}
+		below += len(run)
+	}
+	for k, f := range features {
+		floats.Scale(1/math.Sqrt(float64(k+1)), f)
+	}
+	return features
+}
+
+// levelFeatures returns indicators of the levels, the commonest first.
+func levelFeatures(runs [][]int, rows int) [][]float64 {
+	slices.SortStableFunc(runs, func(a, b []int) int { return cmp.Compare(len(b), len(a)) })
+	features := zeros(min(indicators, len(runs)), rows)
+	for level, run := range runs {
+		for _, i := range run {
+			features[level%indicators][i] = 1
+		}
+	}
+	return features
+}
+
+func zeros(count, rows int) [][]float64 {
+	features := make([][]float64, count)
+	for k := range features {
+		features[k] = make([]float64, rows)
+	}
+	return features
+}
