@@ -32,9 +32,10 @@ type Conditional interface {
 	// Generate sets x to the values that the noise produces.
 	Generate(x []float64, noise [][]float64)
 
-	// Abduct sets noise to one that produces x. A discrete value or a point
-	// mass fixes only a range of noise, from which rng then draws.
-	Abduct(noise [][]float64, x []float64, rng *rand.Rand)
+	// Abduct moves noise to one that produces x. A discrete value or a point
+	// mass fixes only a range of noise: if noise enters as a standard normal
+	// draw, it leaves as a draw from that range.
+	Abduct(noise [][]float64, x []float64)
 
 	// LogDensity sets out to the log-density of x in its own units, which at a
 	// discrete value or a point mass is a log-probability.
