@@ -74,7 +74,7 @@ func (c normalRows) Generate(x []float64, noise [][]float64) {
 	floats.AddScaledTo(x, c.mean, c.scale, noise[0])
 }
 
-func (c normalRows) Abduct(noise [][]float64, x []float64, _ *rand.Rand) {
+func (c normalRows) Abduct(noise [][]float64, x []float64) {
 	floats.Scale(1/c.scale, floats.SubTo(noise[0], x, c.mean))
 }
 

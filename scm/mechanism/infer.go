@@ -1,0 +1,128 @@
+package mechanism
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/causalflow/causalflow/scm/table"
+)
+
+// The reasons why a column is no variable.
+var (
+	ErrConstant = errors.New("has fewer than two different values")
+	ErrFreeText = errors.New("looks like an id or free text")
+)
+
+const (
+	mostRatings     = 11 // a scale from 0 to 10
+	mostCounts      = 40 // whole numbers with more values count as continuous
+	rowsPerRating   = 4  // with fewer rows, few distinct values prove nothing
+	fewestFreeTexts = 20
+)
+
+// Infer reads a column and chooses its type. Missing cells become NaN.
+func Infer(column *table.Column) (Column, error) {
+	if !column.IsNumeric() {
+		return inferText(column)
+	}
+	data, err := column.Numbers()
+	if err != nil {
+		return Column{}, err
+	}
+	seen := survey(data)
+	if seen.low >= seen.high {
+		return Column{}, fmt.Errorf("column %q %w", column.Name(), ErrConstant)
+	}
+	v := Variable{Name: column.Name(), Type: seen.kind()}
+	switch v.Type {
+	case Binary, Ordinal:
+		v.Values = seen.distinct
+	case Bounded:
+		v.High = 1
+		if seen.high > 1 {
+			v.High = 100
+		}
+	default:
+	}
+	return Column{v, data}, nil
+}
+
+func inferText(column *table.Column) (Column, error) {
+	codes, levels := column.Categories()
+	switch rows := survey(codes).rows; {
+	case len(levels) < 2:
+		return Column{}, fmt.Errorf("column %q %w", column.Name(), ErrConstant)
+	case len(levels) > MaxLevels, len(levels) >= fewestFreeTexts && 3*len(levels) > 2*rows:
+		return Column{}, fmt.Errorf("column %q %w (%d different values in %d rows)", column.Name(), ErrFreeText, len(levels), rows)
+	}
+	return Column{Category(column.Name(), levels...), codes}, nil
+}
+
+// A census holds what decides the type of a column of numbers.
+type census struct {
+	rows      int
+	low, high float64
+	whole     bool
+	distinct  []float64 // ascending; nil if there are more than mostCounts
+	atHigh    int       // rows that hold the largest value
+	small     int       // rows from 1 to 5
+	near100   int       // rows above 99
+}
+
+func survey(data []float64) census {
+	c := census{low: math.Inf(1), high: math.Inf(-1), whole: true}
+	for _, x := range data {
+		if math.IsNaN(x) {
+			continue
+		}
+		if x > c.high {
+			c.high, c.atHigh = x, 0
+		}
+		c.rows++
+		c.low = min(c.low, x)
+		c.whole = c.whole && x == math.Floor(x)
+		c.atHigh += count(x == c.high)
+		c.small += count(1 <= x && x <= 5)
+		c.near100 += count(x > 99)
+		if len(c.distinct) <= mostCounts {
+			if at, found := slices.BinarySearch(c.distinct, x); !found {
+				c.distinct = slices.Insert(c.distinct, at, x)
+			}
+		}
+	}
+	if len(c.distinct) > mostCounts {
+		c.distinct = nil
+	}
+	return c
+}
+
+func count(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func (c census) kind() Type {
+	levels := len(c.distinct)
+	repeats := levels > 0 && c.rows >= rowsPerRating*levels
+	// A count trails off at the top, where a rating has a well-filled last level.
+	trailsOff := c.whole && c.low == 0 && 50*c.atHigh < c.rows
+	switch {
+	case levels == 2:
+		return Binary
+	case repeats && levels <= mostRatings && !trailsOff:
+		return Ordinal
+	case c.low < 0:
+		return Continuous
+	case c.high <= 1, c.high <= 100 && c.near100 >= 3:
+		return Bounded
+	case c.whole && (repeats && c.high-c.low < 3*mostCounts || c.low <= 1 && 20*c.small > c.rows && c.small > 5):
+		return Count
+	case c.low == 0:
+		return ZeroInflated
+	}
+	return Positive
+}
