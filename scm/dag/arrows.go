@@ -1,6 +1,8 @@
 package dag
 
 import (
+	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,6 +47,20 @@ func (g *Graph) String() string {
 	return strings.Join(statements, "; ")
 }
 
+func writeArrows(out *bytes.Buffer, g *Graph, columns []Column) error {
+	for _, statement := range g.declarations() {
+		fmt.Fprintln(out, statement)
+	}
+	for _, e := range g.edges {
+		out.WriteString(e.String())
+		if note := caption(e, columns); note != "" {
+			out.WriteString("  # " + note)
+		}
+		out.WriteByte('\n')
+	}
+	return nil
+}
+
 // declarations returns the statements for what the edges leave unsaid.
 func (g *Graph) declarations() []string {
 	var statements []string
@@ -68,20 +84,9 @@ type parser struct {
 	draft
 }
 
-// connect adds the arrow from every name on its left to every name on its right.
-func (p *parser) connect(left []string, spelling token, right []string) {
-	if len(p.edges)+len(left)*len(right) > MaxEdges {
-		p.fail(spelling.line, "%v", errTooManyEdges)
-		return
-	}
-	a, _ := leadingArrow(spelling.text)
-	if a.backward {
-		left, right = right, left
-	}
-	for _, from := range left {
-		for _, to := range right {
-			p.edges = append(p.edges, Edge{from, to, a.kind})
-		}
+func (p *parser) link(left []string, a arrow, right []string) {
+	if err := p.connect(left, a, right); err != nil {
+		p.fail(p.next.line, "%v", err)
 	}
 }
 
@@ -107,7 +112,7 @@ func (p *arrowParser) chain() {
 			p.fail(spelling.line, `a list between two arrows is ambiguous; separate edges with ";", or write {%s}`,
 				strings.Join(quoteAll(right), ", "))
 		}
-		p.connect(left, spelling, right)
+		p.link(left, spelling.arrow(), right)
 		left = right
 	}
 	if p.next.kind != endToken && !p.next.is(";") && !p.next.is("\n") {

@@ -172,7 +172,8 @@ func (g *Graph) BestGuess() *Graph {
 
 // With returns the graph with further edges, under the rules of [New].
 func (g *Graph) With(edges ...Edge) (*Graph, error) {
-	return draft{nodes: g.names, edges: slices.Concat(g.edges, edges), latent: g.Latent()}.graph()
+	d := draft{nodes: g.names, edges: slices.Concat(g.edges, edges), latent: g.Latent()}
+	return d.graph()
 }
 
 // require is setOf for a user's names: it refuses one that the graph lacks.

@@ -8,6 +8,8 @@ import (
 	"os"
 	"regexp"
 	"strings"
+
+	"github.com/causalflow/causalflow/internal/lavaan"
 )
 
 // MaxTextBytes is the length past which a graph's text is refused.
@@ -18,14 +20,36 @@ type draft struct {
 	nodes  []string
 	edges  []Edge
 	latent []string
+	hidden []string // nodes that stand only for the edges that they induce
 }
 
-func (d draft) graph() (*Graph, error) {
+// connect adds the arrow from every name on its left to every name on its right.
+func (d *draft) connect(left []string, a arrow, right []string) error {
+	if len(d.edges)+len(left)*len(right) > MaxEdges {
+		return errTooManyEdges
+	}
+	if a.backward {
+		left, right = right, left
+	}
+	for _, from := range left {
+		for _, to := range right {
+			d.edges = append(d.edges, Edge{from, to, a.kind})
+		}
+	}
+	return nil
+}
+
+func (d *draft) graph() (*Graph, error) {
 	g, err := New(d.nodes, d.edges)
 	if err != nil {
 		return nil, err
 	}
-	return g.WithLatent(d.latent...)
+	g.latent = g.setOf(d.hidden)
+	if g, err = g.Observed(); err != nil {
+		return nil, err
+	}
+	g.latent = g.setOf(d.latent)
+	return g, nil
 }
 
 // Parse reads a graph in any of the formats of the package's documentation.
@@ -34,10 +58,11 @@ func Parse(text string) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(d.nodes)+len(d.edges) == 0 {
+	g, err := d.graph()
+	if err == nil && len(g.names) == 0 {
 		return nil, errors.New(`the graph is empty; write edges such as "x -> y"`)
 	}
-	return d.graph()
+	return g, err
 }
 
 // ParseEdges reads the same formats as [Parse], but allows cycles.
@@ -87,5 +112,40 @@ func read(text string) (draft, error) {
 	if len(text) > MaxTextBytes {
 		return draft{}, fmt.Errorf("the graph's text is longer than the limit of %d MiB", MaxTextBytes>>20)
 	}
-	return readArrows(strings.TrimPrefix(text, "\ufeff"))
+	text = strings.TrimPrefix(text, "\ufeff")
+	switch {
+	case jsonStart.MatchString(text):
+		return readJSON(text)
+	case dotStart.MatchString(text):
+		return readDOT(text)
+	case mermaidStart.MatchString(text):
+		return readMermaid(text)
+	case csvStart.MatchString(text):
+		return readCSV(text)
+	case lavaan.Detect(text):
+		return readLavaan(text)
+	}
+	return readArrows(text)
+}
+
+// readLavaan keeps the edges that the text writes, and none of lavaan's default covariances.
+func readLavaan(text string) (draft, error) {
+	model, err := lavaan.Parse(text)
+	if err != nil {
+		return draft{}, err
+	}
+	d := draft{latent: model.Latent()}
+	for _, t := range model.Terms {
+		d.nodes = append(d.nodes, t.Left)
+		switch key := t.Key(); {
+		case t.Op == lavaan.Intercept:
+		case t.Absent() || t.Left == t.Right:
+			d.nodes = append(d.nodes, t.Right)
+		case t.Op == lavaan.Covariance:
+			d.edges = append(d.edges, Edge{t.Left, t.Right, Bidirected})
+		default:
+			d.edges = append(d.edges, Edge{key.Right, key.Left, Directed})
+		}
+	}
+	return d, nil
 }

@@ -27,6 +27,11 @@ func (t token) isName() bool { return t.kind == wordToken || t.kind == quotedTok
 
 func (t token) is(mark string) bool { return t.kind == markToken && t.text == mark }
 
+func (t token) arrow() arrow {
+	a, _ := leadingArrow(t.text)
+	return a
+}
+
 func (t token) String() string {
 	switch {
 	case t.kind == endToken:

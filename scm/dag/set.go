@@ -79,3 +79,17 @@ func (s set) complement() set {
 	}
 	return others
 }
+
+func (s set) minus(t set) set {
+	rest := slices.Clone(s)
+	for v, in := range t {
+		rest[v] = rest[v] && !in
+	}
+	return rest
+}
+
+func (s set) intersect(t set) set { return s.minus(t.complement()) }
+
+func (s set) empty() bool { return !slices.Contains(s, true) }
+
+func (s set) meets(t set) bool { return !s.intersect(t).empty() }
