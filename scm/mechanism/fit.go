@@ -3,7 +3,10 @@ package mechanism
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/causalflow/causalflow/internal/suggest"
 )
@@ -47,8 +50,39 @@ type Options struct {
 
 // Fit learns the equation of child from its parents, which may be none.
 func Fit(ctx context.Context, child Column, parents []Column, opts Options) (Mechanism, error) {
-	if err := ctx.Err(); err != nil {
+	if err := checkRows(child, parents, opts.Weights); err != nil {
 		return nil, err
 	}
-	return fitLinear(child, parents, opts.Weights)
+	m, err := fitLocationScale(ctx, child, parents, opts)
+	if err != nil {
+		return nil, fmt.Errorf("cannot fit %q: %w", child.Name, err)
+	}
+	return m, nil
+}
+
+// checkRows refuses columns and weights that no family could fit.
+func checkRows(child Column, parents []Column, weights []float64) error {
+	rows := len(child.Data)
+	for _, column := range append([]Column{child}, parents...) {
+		if len(column.Data) != rows {
+			return fmt.Errorf("%q has %d rows but %q has %d", child.Name, rows, column.Name, len(column.Data))
+		}
+		levels := float64(levelsOf(column.Variable))
+		for i, v := range column.Data {
+			if !(math.Abs(v) < 1e100) || levels > 0 && (v < 0 || v >= levels) {
+				return fmt.Errorf("%q cannot be %g, as it is in row %d", column.Name, v, i+1)
+			}
+		}
+	}
+	total := float64(rows)
+	if weights != nil {
+		if len(weights) != rows || slices.ContainsFunc(weights, func(w float64) bool { return !(w >= 0 && w < 1e100) }) {
+			return fmt.Errorf("fitting %q needs a finite weight of zero or more for each of its %d rows", child.Name, rows)
+		}
+		total = floats.Sum(weights)
+	}
+	if total < 3 {
+		return fmt.Errorf("too few rows to fit %q", child.Name)
+	}
+	return nil
 }

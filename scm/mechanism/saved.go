@@ -2,25 +2,50 @@ package mechanism
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+
+	"github.com/causalflow/causalflow/internal/smooth"
 )
+
+// saved is a fitted mechanism in a model file. Exactly one field is set.
+type saved struct {
+	Smooth *smooth.Model `json:"smooth,omitempty"`
+}
+
+// A saver is a mechanism that has a saved form.
+type saver interface{ save() saved }
+
+func (m *locationScale) save() saved { return saved{Smooth: m.model} }
 
 // Marshal returns a fitted mechanism as JSON, which holds no training rows.
 func Marshal(m Mechanism) ([]byte, error) {
-	if _, ok := m.(*linear); !ok {
+	fitted, ok := m.(saver)
+	if !ok {
 		return nil, fmt.Errorf("cannot save the equation %q: only fitted equations can be saved", m)
 	}
-	return json.Marshal(m)
+	return json.Marshal(fitted.save())
 }
 
 // Unmarshal rebuilds the mechanism of child that [Marshal] saved.
 func Unmarshal(data []byte, child Variable, parents []Variable) (Mechanism, error) {
-	m := new(linear)
-	if err := json.Unmarshal(data, m); err != nil {
+	var (
+		s saved
+		m Mechanism
+	)
+	err := json.Unmarshal(data, &s)
+	if err == nil {
+		m, err = s.load(child, parents)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the equation of %q is damaged: %w", child.Name, err)
 	}
-	if len(m.Slopes) != len(parents) || m.Scale <= 0 {
-		return nil, fmt.Errorf("the equation of %q is damaged", child.Name)
-	}
 	return m, nil
+}
+
+func (s saved) load(_ Variable, parents []Variable) (Mechanism, error) {
+	if s.Smooth != nil {
+		return &locationScale{s.Smooth}, s.Smooth.Validate(levelCounts(parents))
+	}
+	return nil, errors.New("it is of no known kind")
 }

@@ -1,0 +1,278 @@
+package smooth
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/causalflow/causalflow/internal/simd"
+)
+
+const (
+	// directions is the number of independent deviations that stand for a posterior.
+	directions = 32
+	tileRows   = 256
+	// mostEntries bounds the tables of a predictor, and so the memory that a file can claim.
+	mostEntries = 1 << 23
+)
+
+// A Predictor is a fitted sum of terms. It never changes once made. It is saved
+// with encoding/json, and must pass [Predictor.Validate] after loading.
+type Predictor struct {
+	Axes  []*axis `json:"axes,omitempty"`
+	Terms []term  `json:"terms"`
+
+	once     sync.Once
+	locators []locator
+	surface  *surface
+}
+
+// A term is a weighted sum of products, each of one shape from every factor,
+// the last factor's varying fastest. With no factors it is a constant.
+type term struct {
+	Factors []factor `json:"factors,omitempty"`
+	weights
+}
+
+// A factor selects shapes of one input. Without any, it has one for each level.
+type factor struct {
+	Input  int   `json:"input"`
+	Shapes []int `json:"shapes,omitempty"`
+}
+
+// weights are coefficients with their prior and their posterior.
+type weights struct {
+	Coefficients []float64 `json:"coefficients"`
+	// Precisions are the inverse variances of the coefficients' normal priors.
+	Precisions []float64 `json:"precisions"`
+	// Spread[k] is how far coefficient k moves along each direction of the posterior.
+	Spread [][]float32 `json:"spread,omitempty"`
+}
+
+func (w weights) shifted(shift []float64) weights {
+	w.Coefficients = slices.Clone(w.Coefficients)
+	for k, spread := range w.Spread {
+		for d, step := range spread {
+			w.Coefficients[k] += float64(step) * shift[d]
+		}
+	}
+	return w
+}
+
+func (w weights) validate(width int) error {
+	if len(w.Coefficients) != width || len(w.Precisions) != width || len(w.Spread) > width ||
+		slices.ContainsFunc(w.Spread, func(s []float32) bool { return len(s) > directions }) ||
+		slices.ContainsFunc(w.Precisions, func(p float64) bool { return !(p > 0) }) {
+		return errors.New("a term needs one coefficient and one positive precision for each shape")
+	}
+	return nil
+}
+
+func (t *term) perLevel() bool { return len(t.Factors) == 1 && t.Factors[0].Shapes == nil }
+
+// Eval sets out to the predictor's value in each row of the columns.
+func (p *Predictor) Eval(out []float64, columns [][]float64) {
+	p.once.Do(func() {
+		for _, a := range p.Axes {
+			p.locators = append(p.locators, a.locator())
+		}
+		p.surface = newSurface(p.Axes, p.Terms)
+	})
+	buffer := cellBuffers.Get().(*[]cell)
+	defer cellBuffers.Put(buffer)
+	size := min(tileRows, len(out))
+	*buffer = slices.Grow((*buffer)[:0], size*len(p.Axes))
+	cells := func(j int) []cell { return (*buffer)[j*size : (j+1)*size] }
+	for from := 0; from < len(out); from += size {
+		to := min(from+size, len(out))
+		for _, j := range p.surface.inputs {
+			p.locators[j].locate(cells(j), columns[j][from:to])
+		}
+		p.surface.eval(out[from:to], cells)
+	}
+}
+
+var cellBuffers = sync.Pool{New: func() any { return new([]cell) }}
+
+// Redraw returns a draw from the posterior of the coefficients.
+func (p *Predictor) Redraw(rng *rand.Rand) *Predictor { return p.shifted(randomShift(rng)) }
+
+func randomShift(rng *rand.Rand) []float64 {
+	shift := make([]float64, directions)
+	for d := range shift {
+		shift[d] = rng.NormFloat64()
+	}
+	return shift
+}
+
+func (p *Predictor) shifted(shift []float64) *Predictor {
+	drawn := &Predictor{Axes: p.Axes}
+	for _, t := range p.Terms {
+		drawn.Terms = append(drawn.Terms, term{t.Factors, t.shifted(shift)})
+	}
+	return drawn
+}
+
+// Constant reports whether the predictor ignores its inputs.
+func (p *Predictor) Constant() bool {
+	return !slices.ContainsFunc(p.Terms, func(t term) bool { return len(t.Factors) > 0 })
+}
+
+// String names the most complex kind of term: "constant", "linear", "additive"
+// or "interacting".
+func (p *Predictor) String() string {
+	curved := func(t term) bool {
+		return len(t.Factors) == 1 && p.Axes[t.Factors[0].Input].Levels == 0 && t.Factors[0].Shapes[0] != lineShape
+	}
+	switch {
+	case slices.ContainsFunc(p.Terms, func(t term) bool { return len(t.Factors) > 1 }):
+		return "interacting"
+	case slices.ContainsFunc(p.Terms, curved):
+		return "additive"
+	case p.Constant():
+		return "constant"
+	}
+	return "linear"
+}
+
+// Validate checks a loaded predictor, which may be nil, against its inputs:
+// levels[j] is the count given to [Levels] for input j, or zero for a number.
+func (p *Predictor) Validate(levels []int) error {
+	if p == nil || len(p.Axes) != len(levels) || slices.Contains(p.Axes, nil) {
+		return errors.New("a predictor needs one axis for each parent")
+	}
+	if len(p.Terms) == 0 || len(p.Terms[0].Factors) > 0 {
+		return errors.New("a predictor must start with a constant term")
+	}
+	for j, a := range p.Axes {
+		if err := a.validate(levels[j]); err != nil {
+			return err
+		}
+	}
+	entries := 0
+	for _, t := range p.Terms {
+		size, err := t.validate(p.Axes)
+		if err != nil {
+			return err
+		}
+		if entries += size; entries > mostEntries {
+			return errors.New("a predictor is too large")
+		}
+	}
+	return nil
+}
+
+// validate returns the size of the term's table.
+func (t *term) validate(axes []*axis) (int, error) {
+	if len(t.Factors) > 2 {
+		return 0, errors.New("a term has more than two factors")
+	}
+	width, size := 1, 1
+	for _, f := range t.Factors {
+		if f.Input < 0 || f.Input >= len(axes) {
+			return 0, errors.New("a term names a parent that does not exist")
+		}
+		a := axes[f.Input]
+		size *= a.size()
+		if t.perLevel() && a.Levels > 0 {
+			width = a.Levels
+			continue
+		}
+		missing := func(s int) bool { return s < 0 || s >= len(a.Shapes) || a.Shapes[s] == nil }
+		if len(f.Shapes) == 0 || len(f.Shapes) > 2*knotCount || slices.ContainsFunc(f.Shapes, missing) {
+			return 0, errors.New("a term names a shape that does not exist")
+		}
+		width *= len(f.Shapes)
+	}
+	return size, t.weights.validate(width)
+}
+
+// A surface is a sum of terms collapsed into one table for each input and each pair.
+type surface struct {
+	constant float64
+	inputs   []int       // those in use
+	curves   [][]float64 // by input
+	sheets   []*sheet
+}
+
+type sheet struct {
+	down, across int // inputs
+	simd.Matrix[float64]
+}
+
+func newSurface(axes []*axis, terms []term) *surface {
+	s := &surface{curves: make([][]float64, len(axes))}
+	for _, t := range terms {
+		for _, f := range t.Factors {
+			if !slices.Contains(s.inputs, f.Input) {
+				s.inputs = append(s.inputs, f.Input)
+			}
+		}
+		switch len(t.Factors) {
+		case 0:
+			s.constant += t.Coefficients[0]
+		case 1:
+			j := t.Factors[0].Input
+			if s.curves[j] == nil {
+				s.curves[j] = make([]float64, axes[j].size())
+			}
+			axes[j].combine(s.curves[j], t.Factors[0].Shapes, t.Coefficients)
+		default:
+			s.addSheet(axes, t)
+		}
+	}
+	return s
+}
+
+// combine adds a weighted sum of shapes to table.
+func (a *axis) combine(table []float64, shapes []int, coefficients []float64) {
+	table = table[:a.points()]
+	if shapes == nil {
+		simd.Add(table, table, coefficients)
+	}
+	for k, s := range shapes {
+		simd.Axpy(table, coefficients[k], a.Shapes[s])
+	}
+}
+
+func (s *surface) addSheet(axes []*axis, t term) {
+	down, across := t.Factors[0], t.Factors[1]
+	a, b := axes[down.Input], axes[across.Input]
+	at := slices.IndexFunc(s.sheets, func(h *sheet) bool { return h.down == down.Input && h.across == across.Input })
+	if at < 0 {
+		at = len(s.sheets)
+		table := simd.Dense(make([]float64, a.size()*b.size()), a.size(), b.size())
+		s.sheets = append(s.sheets, &sheet{down.Input, across.Input, table})
+	}
+	curve := make([]float64, b.size())
+	for k, shape := range down.Shapes {
+		clear(curve)
+		b.combine(curve, across.Shapes, t.Coefficients[k*len(across.Shapes):])
+		for point, height := range a.Shapes[shape] {
+			simd.Axpy(s.sheets[at].Matrix.Row(point), height, curve)
+		}
+	}
+}
+
+func (s *surface) eval(out []float64, cells func(input int) []cell) {
+	simd.Fill(out, s.constant)
+	for j, curve := range s.curves {
+		if curve == nil {
+			continue
+		}
+		at := cells(j)[:len(out)]
+		for i := range at {
+			out[i] += at[i].at(curve)
+		}
+	}
+	for _, h := range s.sheets {
+		down, across := cells(h.down)[:len(out)], cells(h.across)[:len(out)]
+		for i := range out {
+			d, a := &down[i], &across[i]
+			rows := h.Data[d.first*h.Stride:]
+			out[i] += (d.weights[0]*a.at(rows) + d.weights[1]*a.at(rows[h.Stride:])) +
+				(d.weights[2]*a.at(rows[2*h.Stride:]) + d.weights[3]*a.at(rows[3*h.Stride:]))
+		}
+	}
+}

@@ -1,0 +1,239 @@
+package smooth
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/causalflow/causalflow/internal/simd"
+)
+
+// Revise follows a step. It drops the terms that do not earn their place, adds
+// those that would, and widens those that need finer shapes. It reports whether
+// anything changed, and if so another step must follow.
+func (r *Regression) Revise(likelihood Likelihood) bool {
+	if r.frozen || r.terms == (Terms{Logs: r.terms.Logs}) {
+		return false
+	}
+	r.inspect(likelihood)
+	weakest, joining := r.weakest(), r.newcomers()
+	if weakest != nil {
+		r.dropped[weakest.name()]++
+		r.blocks = slices.DeleteFunc(r.blocks, func(b *block) bool { return b == weakest })
+	}
+	widened := false
+	for k, b := range r.blocks {
+		if wider := r.widen(b); wider != nil {
+			r.blocks[k], widened = wider, true
+		}
+	}
+	for _, b := range joining {
+		r.admit(b)
+	}
+	if weakest != nil {
+		r.evaluate()
+	}
+	return weakest != nil || widened || len(joining) > 0
+}
+
+// weakest returns the term that falls furthest short of its cost, if any does.
+func (r *Regression) weakest() (weakest *block) {
+	least := -0.5 // some slack, so that a term on the edge does not come and go
+	for _, b := range r.blocks {
+		if b.cost == 0 {
+			continue
+		}
+		if margin := r.system.worth(b) - b.cost; margin < least {
+			weakest, least = b, margin
+		}
+	}
+	return weakest
+}
+
+func (r *Regression) admit(b *block) {
+	if len(b.Factors) == 1 && b.Factors[0].Shapes[0] <= logShape {
+		// A line and a logarithm are rivals, and either may now shrink away.
+		for _, rival := range r.blocks[1:] {
+			if rival.Factors[0].Input == b.Factors[0].Input {
+				rival.leastKept = 0
+			}
+		}
+	}
+	r.add(b)
+}
+
+// newcomers returns the proposed terms that would raise the evidence, best
+// first. Terms that share an input compete, so only the best of them joins.
+func (r *Regression) newcomers() (joining []*block) {
+	proposals := r.proposals()
+	if len(proposals) == 0 {
+		return nil
+	}
+	var passed []*block
+	gains := map[*block]float64{}
+	for k, rest := range r.remainders(proposals) {
+		for _, t := range proposals[k].terms {
+			if gains[t] = rest.appraise(t, proposals[k].whole) - t.cost; gains[t] > 0 {
+				passed = append(passed, t)
+			}
+		}
+	}
+	slices.SortStableFunc(passed, func(a, b *block) int { return cmp.Compare(gains[b], gains[a]) })
+	taken := make([]bool, len(r.inputs))
+	for _, t := range passed {
+		if slices.ContainsFunc(t.Factors, func(f factor) bool { return taken[f.Input] }) {
+			continue
+		}
+		for _, f := range t.Factors {
+			taken[f.Input] = true
+		}
+		joining = append(joining, t)
+	}
+	return joining
+}
+
+// A remainder is the normal equations of new columns, less what the fit explains already.
+type remainder struct {
+	gram     matrix
+	gradient []float64
+}
+
+func (r *Regression) remainders(proposals []proposal) []remainder {
+	s := r.system
+	wholes, rests := make([]*block, len(proposals)), make([]remainder, len(proposals))
+	for k, p := range proposals {
+		wholes[k] = p.whole
+	}
+	width := layOut(wholes, 0)
+	gradient, cross, sums := make([]float64, width), newMatrix(width, s.width()), newMatrix(len(s.levels.mass), width)
+	for k, b := range wholes {
+		rests[k] = remainder{newMatrix(b.width(), b.width()), gradient[b.at:][:b.width()]}
+	}
+	r.eachTile(s, wholes, func(t tile) {
+		z, weighted := view(t.x, s.width(), t.x.Rows, t.x.Cols), view(t.scratch, s.width(), t.x.Rows, t.x.Cols)
+		weigh(weighted, z, gradient, t.score, t.curvature)
+		simd.AddMatMulNT(cross, weighted, view(t.x, 0, s.width(), t.x.Cols))
+		for k, b := range wholes {
+			simd.AddMatMulNT(rests[k].gram, view(t.scratch, b.at, b.at+b.width(), t.x.Cols), view(t.x, b.at, b.at+b.width(), t.x.Cols))
+		}
+		if s.absorbed != nil {
+			sumByLevel(sums, weighted, t.levels)
+		}
+	})
+	layOut(wholes, 0)
+	if s.absorbed != nil {
+		means := s.levelMeans(sums, -1)
+		simd.AddMatMulTN(cross, means, s.levels.sums)
+		for level := range means.Rows {
+			simd.Axpy(gradient, s.levelPull(level), means.Row(level))
+		}
+		for k, b := range wholes {
+			simd.AddMatMulTN(rests[k].gram, columns(means, b.at, b.width()), columns(sums, b.at, b.width()))
+		}
+	}
+	explained, negated := newMatrix(width, s.width()), newMatrix(width, s.width())
+	simd.MatMul(explained, cross, s.root)
+	simd.ScaleShift(negated.Data, explained.Data, -1, 0)
+	for k := range gradient {
+		gradient[k] += simd.Dot(negated.Row(k), s.pull)
+	}
+	for k, b := range wholes {
+		simd.AddMatMulNT(rests[k].gram, view(negated, b.at, b.at+b.width(), s.width()), view(explained, b.at, b.at+b.width(), s.width()))
+	}
+	return rests
+}
+
+// appraise gives t, whose columns are among whole's, about its best prior, and
+// returns the evidence that it would then add.
+func (rest remainder) appraise(t, whole *block) float64 {
+	at := t.placesIn(whole)
+	decays := []float64{t.decay}
+	if t.roughness != nil && len(t.Factors) == 1 {
+		decays = append(decays, 1)
+	}
+	best, bestPrecision, bestDecay := 0.0, 1.0, t.decay
+	work, pull := newMatrix(len(at), len(at)), make([]float64, len(at))
+	for n, decay := range decays {
+		t.decay = decay
+		t.setPrior(1)
+		largest := 0.0
+		for k, place := range at {
+			largest = max(largest, rest.gram.Row(place)[place]/t.Precisions[k])
+		}
+		// From a prior that leaves the term almost nothing, widen until the evidence falls.
+		previous := math.Inf(-1)
+		for precision := largest / 6; precision > leastPrecision; precision /= 8 {
+			for k, place := range at {
+				for m, other := range at[:k+1] {
+					work.Row(k)[m] = rest.gram.Row(place)[other]
+				}
+				work.Row(k)[k] += precision * t.Precisions[k]
+				pull[k] = rest.gradient[place]
+			}
+			logDet := cholesky(work)
+			forward(work, pull)
+			gain := (dotSelf(pull)-logDet+sumLogs(t.Precisions)+float64(len(at))*math.Log(precision))/2 - 1.5*float64(n)
+			if gain > best {
+				best, bestPrecision, bestDecay = gain, precision, decay
+			}
+			if gain < previous && (best > 0 || gain < -8 || len(at) == 1) {
+				break
+			}
+			previous = gain
+		}
+	}
+	t.decay = bestDecay
+	t.setPrior(bestPrecision)
+	return best
+}
+
+// placesIn returns where each of b's columns is among those of a wider block on the same inputs.
+func (b *block) placesIn(whole *block) []int {
+	places := []int{0}
+	for f, own := range b.Factors {
+		var next []int
+		shapes := whole.Factors[f].Shapes
+		for _, place := range places {
+			for _, shape := range own.Shapes {
+				next = append(next, place*len(shapes)+slices.Index(shapes, shape))
+			}
+		}
+		places = next
+	}
+	return places
+}
+
+// widen returns b with more shapes if it makes full use of its roughest, or else nil.
+func (r *Regression) widen(b *block) *block {
+	if b.roughness == nil {
+		return nil
+	}
+	factors, width, stride := slices.Clone(b.Factors), b.width(), b.width()
+	for f, own := range factors {
+		count := len(own.Shapes)
+		stride /= count
+		roughest := 0.0
+		for k, freedom := range b.freedom {
+			if k/stride%count == count-1 {
+				roughest = max(roughest, freedom)
+			}
+		}
+		shapes := r.inputs[own.Input].margin(count + 3)
+		if len(factors) == 1 {
+			shapes = r.inputs[own.Input].waveShapes(count + 9)
+		}
+		if grown := width / count * len(shapes); count > 1 && roughest > tune("widen", 0.3) && grown <= widest {
+			factors[f].Shapes, width = shapes, grown
+		}
+	}
+	if width == b.width() {
+		return nil
+	}
+	wider := r.newTerm(b.cost, factors...)
+	wider.decay = b.decay
+	wider.setPrior(b.Precisions[0])
+	for k, place := range b.placesIn(wider) {
+		wider.Coefficients[place] = b.Coefficients[k]
+	}
+	return wider
+}

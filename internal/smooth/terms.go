@@ -1,0 +1,268 @@
+package smooth
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/causalflow/causalflow/internal/simd"
+)
+
+const (
+	// widest bounds the coefficients of an interaction.
+	widest = 100
+	// screenedPairs is the number of pairs that a revision examines closely.
+	screenedPairs = 6
+)
+
+func series(from, count int) []int {
+	all := make([]int, count)
+	for k := range all {
+		all[k] = from + k
+	}
+	return all
+}
+
+// waveShapes returns up to count of the smoothest curved shapes that the values can support.
+func (in *Input) waveShapes(count int) []int {
+	if in.Levels > 0 || in.distinct < 3 {
+		return nil
+	}
+	return series(firstWave, min(count, in.distinct-1, len(in.Shapes)-firstWave))
+}
+
+// margin returns the shapes with which an input enters an interaction: a line
+// and up to count-1 waves, or its levels.
+func (in *Input) margin(count int) []int {
+	switch {
+	case in.distinct < 2:
+		return nil
+	case in.Levels > 0:
+		return series(0, len(in.Shapes))
+	}
+	return append([]int{lineShape}, in.waveShapes(count-1)...)
+}
+
+// order is the number of times that a shape changes sign, roughly.
+func (in *Input) order(shape int) float64 {
+	if in.Levels > 0 || shape < firstWave {
+		return 1
+	}
+	return max(float64(shape+knotCount-len(in.Shapes)), 1.5)
+}
+
+// newTerm returns a tuned block that must earn the given evidence.
+func (r *Regression) newTerm(cost float64, factors ...factor) *block {
+	squares := []float64{0}
+	for _, f := range factors {
+		var next []float64
+		for _, sum := range squares {
+			for _, shape := range f.Shapes {
+				order := r.inputs[f.Input].order(shape)
+				next = append(next, sum+order*order)
+			}
+		}
+		squares = next
+	}
+	b := newBlock(len(squares), 1, factors...)
+	b.tuned, b.cost, b.decay = true, cost, tune("decay", 5)
+	if slices.Max(squares) > squares[0] {
+		for _, sum := range squares {
+			b.roughness = append(b.roughness, roughness(math.Sqrt(sum))-roughness(math.Sqrt(squares[0])))
+		}
+	}
+	b.setPrior(1)
+	return b
+}
+
+func roughness(order float64) float64 {
+	if p := tune("rough", 0); p > 0 {
+		return 4 * math.Pow(order/4, p) / (4 * p)
+	}
+	return math.Log(order)
+}
+
+// addLinearTerms adds the terms that stay whatever the evidence. The graph says
+// that each input matters, so with few inputs these are hardly shrunk: a weak
+// effect keeps an honest interval, and a weak confounder is still adjusted for.
+func (r *Regression) addLinearTerms() {
+	kept := max(min(0.97, tune("keptn", 5)/float64(len(r.inputs))), tune("kept", 0.15))
+	for j, in := range r.inputs {
+		var b *block
+		switch {
+		case in.distinct < 2:
+			continue
+		case in.Levels > fewLevels:
+			b = newBlock(in.Levels, 1, factor{Input: j})
+			b.tuned, b.leastKept = true, 0.01
+		default:
+			b = r.newTerm(0, factor{j, in.margin(1)})
+			b.leastKept = kept * min(1, 4/float64(b.width()))
+		}
+		if r.terms.Logs && in.hasLog() {
+			b.Factors[0].Shapes[0] = logShape
+		}
+		r.add(b)
+	}
+}
+
+func (in *Input) hasLog() bool {
+	return in.Levels == 0 && in.distinct > 2 && in.Shapes[logShape] != nil
+}
+
+// A proposal is a set of columns, and the terms that could be made of some of them.
+type proposal struct {
+	whole *block
+	terms []*block
+}
+
+func (r *Regression) proposals() []proposal {
+	var all []proposal
+	for j, in := range r.inputs {
+		all = r.propose(all, r.singles(j, in))
+	}
+	if r.terms.Interactions {
+		for _, pair := range r.promisingPairs() {
+			all = r.propose(all, r.products(pair[0], pair[1]))
+		}
+	}
+	return all
+}
+
+// propose appends those of the terms, all on the same inputs, that the fit could still take.
+func (r *Regression) propose(all []proposal, terms []*block) []proposal {
+	terms = slices.DeleteFunc(terms, func(t *block) bool {
+		name := t.name()
+		return t.width() > widest || r.dropped[name] > 1 ||
+			slices.ContainsFunc(r.blocks, func(b *block) bool { return b.name() == name })
+	})
+	if len(terms) == 0 {
+		return all
+	}
+	factors, width := slices.Clone(terms[0].Factors), 1
+	for f := range factors {
+		var shapes []int
+		for _, t := range terms {
+			shapes = append(shapes, t.Factors[f].Shapes...)
+		}
+		slices.Sort(shapes)
+		factors[f].Shapes = slices.Compact(shapes)
+		width *= len(factors[f].Shapes)
+	}
+	return append(all, proposal{newBlock(width, 1, factors...), terms})
+}
+
+// A name identifies a term whatever its width.
+type name [2]struct {
+	input, first int
+	several      bool
+}
+
+func (b *block) name() (n name) {
+	for k, f := range b.Factors {
+		n[k].input, n[k].first, n[k].several = f.Input+1, f.Shapes[0], len(f.Shapes) > 1
+	}
+	return n
+}
+
+// singles returns the terms in one input. With more inputs, more would pass by
+// chance, so each must earn more.
+func (r *Regression) singles(j int, in *Input) (terms []*block) {
+	cost := tune("cost", 2) + math.Log(float64(len(r.inputs)))
+	add := func(cost float64, shapes ...int) {
+		if len(shapes) > 0 {
+			terms = append(terms, r.newTerm(cost, factor{j, shapes}))
+		}
+	}
+	width := int(tune("width", 14))
+	if r.terms.Sparse {
+		cost, width = cost+tune("sparse", 1), 8
+	}
+	if r.terms.Sparse || r.terms.Curves {
+		add(cost, in.margin(1)...)
+	}
+	if !r.terms.Curves || in.Levels > 0 || in.distinct < 3 {
+		return terms
+	}
+	if in.hasLog() {
+		add(cost, logShape)
+	}
+	add(cost+tune("square", 1), squareShape)
+	add(cost, in.waveShapes(width)...)
+	return terms
+}
+
+// products returns the interactions of two inputs, each entering as a line or as a curve.
+func (r *Regression) products(i, j int) (terms []*block) {
+	inputs := float64(len(r.inputs))
+	cost, width := tune("paircost", 2.5)+math.Log(inputs*(inputs-1)/2), 5
+	if r.terms.Sparse {
+		cost, width = cost+tune("sparse", 1), 3
+	}
+	if r.inputs[i].size()*r.inputs[j].size() > mostEntries/64 {
+		return nil
+	}
+	for a, down := range r.margins(i, width) {
+		for b, across := range r.margins(j, width) {
+			terms = append(terms, r.newTerm(cost+0.5*float64(a+b), factor{i, down}, factor{j, across}))
+		}
+	}
+	return terms
+}
+
+func (r *Regression) margins(j, width int) [][]int {
+	line, curve := r.inputs[j].margin(1), r.inputs[j].margin(width)
+	switch {
+	case len(line) == 0:
+		return nil
+	case len(curve) == len(line) || !r.terms.Curves:
+		return [][]int{line}
+	}
+	return [][]int{line, curve}
+}
+
+// promisingPairs ranks the pairs of inputs by how far products of their
+// smoothest shapes correlate with the score, and returns the best few.
+func (r *Regression) promisingPairs() [][2]int {
+	var pairs [][2]int
+	for j := range r.inputs {
+		for i := range j {
+			pairs = append(pairs, [2]int{i, j})
+		}
+	}
+	if len(pairs) <= screenedPairs {
+		return pairs
+	}
+	var shapes []*block
+	for j, in := range r.inputs {
+		margin := in.margin(3)
+		shapes = append(shapes, newBlock(len(margin), 1, factor{j, margin}))
+	}
+	width := layOut(shapes, 0)
+	pulls, sizes := newMatrix(width, width), newMatrix(width, width)
+	r.eachTile(r.system, shapes, func(t tile) {
+		x, scratch := view(t.x, r.system.width(), t.x.Rows, t.x.Cols), view(t.scratch, 0, width, t.x.Cols)
+		for k := range width {
+			simd.Mul(scratch.Row(k), x.Row(k), t.score)
+		}
+		simd.AddMatMulNT(pulls, scratch, x)
+		for k := range width {
+			simd.Mul(x.Row(k), x.Row(k), x.Row(k))
+			simd.Mul(scratch.Row(k), x.Row(k), t.curvature)
+		}
+		simd.AddMatMulNT(sizes, scratch, x)
+	})
+	layOut(shapes, 0)
+	promise := newMatrix(len(shapes), len(shapes))
+	for _, pair := range pairs {
+		down, across := shapes[pair[0]], shapes[pair[1]]
+		for _, a := range series(down.at, down.width()) {
+			for _, b := range series(across.at, across.width()) {
+				pull := pulls.Row(a)[b]
+				promise.Row(pair[0])[pair[1]] += max(pull*pull/(sizes.Row(a)[b]+1)-2, 0)
+			}
+		}
+	}
+	slices.SortStableFunc(pairs, func(a, b [2]int) int { return cmp.Compare(promise.Row(b[0])[b[1]], promise.Row(a[0])[a[1]]) })
+	return pairs[:screenedPairs]
+}
