@@ -3,7 +3,6 @@ package scm
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -20,12 +19,7 @@ const (
 	densityTile  = 512
 )
 
-// An ImplausibleError reports a row with gaps that no filling makes possible.
-type ImplausibleError struct{ Row int }
-
-func (e ImplausibleError) Error() string {
-	return "the model finds these values all but impossible, so it cannot infer the missing ones; check them for a typing error"
-}
+var errImplausible = errors.New("the model finds this row all but impossible, so it cannot infer the missing values; check for a typing error")
 
 // Certain reports, for each row, whether the facts fix its outcome under the
 // actions. A gap or a discrete value on the way leaves a distribution instead.
@@ -58,7 +52,7 @@ func (m *Model) Abduct(ctx context.Context, facts Values, draws int, rng *rand.R
 
 // abduct takes, optionally, the variable that an experiment set in each row.
 func (m *Model) abduct(ctx context.Context, facts Values, set []int, draws int, rng *rand.Rand) (*World, error) {
-	w := m.Assume(facts.Take(repeatEach(facts.Rows(), draws)), rng)
+	w := m.Assume(facts.Take(RepeatEach(facts.Rows(), draws)), rng)
 	w.draws = draws
 	// Only a block member's noise says more than its value does, so only that is kept.
 	for j, n := range m.nodes {
@@ -88,8 +82,8 @@ func (m *Model) abduct(ctx context.Context, facts Values, set []int, draws int, 
 	return w, nil
 }
 
-// repeatEach returns 0, 0, …, 1, 1, … with each row the given number of times.
-func repeatEach(rows, times int) []int {
+// RepeatEach returns 0, 0, …, 1, 1, …: the row behind each unit of [Model.Abduct].
+func RepeatEach(rows, times int) []int {
 	repeated := make([]int, rows*times)
 	for i := range repeated {
 		repeated[i] = i / times
@@ -121,15 +115,6 @@ func (m *Model) LogDensity(ctx context.Context, data *table.Table) ([]float64, e
 	return out, err
 }
 
-// LocateError adds the file and line to an [ImplausibleError], given a function
-// from its row to the table's. It returns any other error as it is.
-func LocateError(err error, data *table.Table, rowInData func(row int) int) error {
-	if implausible, ok := errors.AsType[ImplausibleError](err); ok {
-		return fmt.Errorf("%s: %w", locate(data, "", rowInData(implausible.Row)), err)
-	}
-	return err
-}
-
 // logDensity is for rows that all have the pattern.
 func (p *pattern) logDensity(ctx context.Context, facts Values, rng *rand.Rand) ([]float64, error) {
 	draws := densityDraws
@@ -153,7 +138,7 @@ func (p *pattern) logDensity(ctx context.Context, facts Values, rng *rand.Rand) 
 // sample returns draws for rows that all have the pattern, and the log of each
 // row's evidence: the part of its density that depends on the unknowns.
 func (p *pattern) sample(ctx context.Context, facts Values, draws int, rng *rand.Rand) (*World, []float64, error) {
-	w := p.model.Assume(facts.Take(repeatEach(facts.Rows(), draws)), rng)
+	w := p.model.Assume(facts.Take(RepeatEach(facts.Rows(), draws)), rng)
 	w.draws = draws
 	var logEvidence []float64
 	if p.dims == 0 {
@@ -161,7 +146,7 @@ func (p *pattern) sample(ctx context.Context, facts Values, draws int, rng *rand
 	} else {
 		drawn, err := posterior.Draw(ctx, p.likelihood(facts), facts.Rows(), p.dims, draws, rng)
 		if implausible, ok := errors.AsType[posterior.ImplausibleError](err); ok {
-			err = ImplausibleError{p.rows[implausible.Case]}
+			err = RowError{Row: p.rows[implausible.Case], Err: errImplausible}
 		}
 		if err != nil {
 			return nil, nil, err

@@ -67,11 +67,3 @@ func (n *node) lacksParent(values Values, row int) bool {
 	}
 	return false
 }
-
-// locate words a cell's place, or its row's if the table has no such column.
-func locate(data *table.Table, name string, row int) string {
-	if column, err := data.Column(name); err == nil {
-		return column.Locate(row)
-	}
-	return data.Columns()[0].Locate(row)
-}

@@ -29,6 +29,12 @@ type Summary struct {
 	SD       float64 `json:"sd"`
 }
 
+// Far reports whether x lies beyond the data's edge by more than their whole range.
+func (s Summary) Far(x float64) bool {
+	span := s.Max - s.Min
+	return s.Observed > 0 && (x < s.Min-span || x > s.Max+span)
+}
+
 func summarise(column []float64) Summary {
 	var s Summary
 	squares := 0.0
@@ -158,7 +164,7 @@ func (m *Model) Unsupported(before, after Values) []bool {
 			if outside[i] || n.sameParents(before, after, i) || n.lacksParent(after, i) {
 				continue
 			}
-			outside[i] = m.pushedOutOfRange(n, before, after, i)
+			outside[i] = m.outOfRange(n, before, after, i)
 			if !outside[i] && n.support != nil {
 				point = n.support.point(point[:0], n, after, i)
 				outside[i] = !n.support.Region.Contains(point)
@@ -168,10 +174,10 @@ func (m *Model) Unsupported(before, after Values) []bool {
 	return outside
 }
 
-func (m *Model) pushedOutOfRange(n *node, before, after Values, row int) bool {
+func (m *Model) outOfRange(n *node, before, after Values, row int) bool {
 	for _, parent := range n.parents {
 		seen, x := &m.nodes[parent].Summary, after[parent][row]
-		if seen.Observed > 0 && x != before[parent][row] && (x < seen.Min || x > seen.Max) {
+		if seen.Far(before[parent][row]) || seen.Observed > 0 && x != before[parent][row] && (x < seen.Min || x > seen.Max) {
 			return true
 		}
 	}

@@ -1,6 +1,8 @@
 package scm
 
 import (
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -121,7 +123,7 @@ func actionOn(actions []Action, j int) (Action, bool) {
 // Predict returns the values that the units would have had under the actions,
 // of which each variable takes at most one. Columns that cannot have changed
 // are shared with w.Values.
-func (w *World) Predict(actions ...Action) Values {
+func (w *World) Predict(actions ...Action) (Values, error) {
 	after, moved := slices.Clone(w.Values), make([]bool, len(w.Values))
 	for j := range w.model.nodes {
 		action, acted := actionOn(actions, j)
@@ -131,8 +133,31 @@ func (w *World) Predict(actions ...Action) Values {
 		if acted {
 			after[j], moved[j] = action.apply(after[j]), true
 		}
+		if moved[j] {
+			if err := w.check(j, after[j], acted); err != nil {
+				return nil, err
+			}
+		}
 	}
-	return after
+	return after, nil
+}
+
+// check stops a value that the mechanisms downstream could make nothing of.
+func (w *World) check(j int, values []float64, acted bool) error {
+	n := &w.model.nodes[j]
+	for unit, x := range values {
+		var err error
+		switch {
+		case math.IsNaN(x) || math.IsInf(x, 0):
+			err = fmt.Errorf("%q would have no finite value; try a smaller intervention", n.Name)
+		case acted && n.Values != nil && !n.Allows(x):
+			err = fmt.Errorf("%q would be %g, but it takes only %s; limit the rows with --where, or fit it with --type '%s=continuous'", n.Name, x, n.Domain(), n.Name)
+		default:
+			continue
+		}
+		return RowError{Row: unit / w.draws, Variable: n.Name, Err: err}
+	}
+	return nil
 }
 
 func (n *node) follows(moved []bool) bool {
