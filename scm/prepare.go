@@ -52,12 +52,8 @@ func prepare(ctx context.Context, data *table.Table, graph *dag.Graph, opts Opti
 
 // completeGraph adds the known equations' edges, and checks the options against the result.
 func completeGraph(graph *dag.Graph, opts Options) (*dag.Graph, error) {
-	if undecided := graph.Undecided(); len(undecided) > 0 {
-		var listed []string
-		for _, edge := range undecided {
-			listed = append(listed, edge.String())
-		}
-		return nil, fmt.Errorf("the direction of %s is undecided; orient each edge with ->, or pass --best-guess", strings.Join(listed, ", "))
+	if err := graph.RequireDecided(); err != nil {
+		return nil, fmt.Errorf("%w, or pass --best-guess", err)
 	}
 	graph, err := graph.Observed()
 	if err != nil {

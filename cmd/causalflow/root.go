@@ -42,7 +42,9 @@ standard input. GRAPH is a file or the text itself, such as 'z -> x; x -> y'.`,
 	root.PersistentFlags().Uint64Var(&a.seed, "seed", defaultSeed, "seed `N` for random draws")
 
 	root.AddCommand(
-	// One line for each command.
+		newFitCommand(a),
+		newCounterfactualCommand(a),
+		newInterveneCommand(a),
 	)
 	return root
 }
