@@ -1,166 +1,192 @@
-// Package table reads and writes typed columns.
 package table
 
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/causalflow/causalflow/internal/suggest"
+	"sync"
 )
 
-// A Column is a name and a cell for each row. It never changes.
+// A Column is a name and a cell for each row.
 type Column struct {
-	name, source string
-	lines        []int
-	cells        []string
-	values       []float64
-	category     bool
+	name    string
+	unnamed bool
+	rows    int
+	origin  origin
+
+	// A column that was read has typed cells.
+	typed    cells
+	notation notation
+	stored   storage
+	parsed   func() *parsed
+
+	// A column that was computed has values: numbers, or indices in levels.
+	// One that replaces another has both, and kept marks where the typed cell stands.
+	values []float64
+	levels []string
+	kept   []bool
 }
 
-// NumberColumn makes a column of numbers, where NaN is missing. It keeps values.
+// An origin tells where rows came from.
+type origin struct {
+	source string
+	unit   string // "line" or "row"
+	places []int  // the number of each row's line or row
+}
+
+// NumberColumn makes a column of numbers, where NaN is missing.
+// The caller must not change values afterwards.
 func NumberColumn(name string, values []float64) *Column {
-	return &Column{name: strings.TrimSpace(name), values: values}
+	if values == nil {
+		values = []float64{}
+	}
+	return &Column{name: strings.TrimSpace(name), rows: len(values), values: values}
 }
 
 // CategoryColumn makes a column whose cells are levels[code], where NaN is missing.
+// The caller must not change codes or levels afterwards.
 func CategoryColumn(name string, codes []float64, levels []string) *Column {
-	cells := make([]string, len(codes))
-	for i, code := range codes {
-		if !math.IsNaN(code) {
-			cells[i] = levels[int(code)]
-		}
+	c := NumberColumn(name, codes)
+	if c.levels = levels; levels == nil {
+		c.levels = []string{}
 	}
-	return &Column{name: strings.TrimSpace(name), cells: cells, category: true}
+	return c
 }
 
-// TextColumn makes a column that is read as if its cells came from a file.
+// TextColumn makes a column whose cells are understood as those of a file would be.
 func TextColumn(name string, cells []string) *Column {
-	return &Column{name: strings.TrimSpace(name), cells: cells}
+	var w cellWriter
+	for _, cell := range cells {
+		w.add(cell)
+	}
+	c := Column{name: strings.TrimSpace(name)}.withCells(w.finish(), len(cells))
+	c.notation = survey(c).notation(likelyPoint)
+	return c
+}
+
+// withCells returns a column like c that holds the given text.
+func (c Column) withCells(typed cells, rows int) *Column {
+	c.typed, c.rows = typed, rows
+	c.parsed = sync.OnceValue(c.parse)
+	return &c
+}
+
+func (c *Column) named(name string) *Column {
+	if name == c.name {
+		return c
+	}
+	renamed := *c
+	renamed.name = name
+	return &renamed
 }
 
 // Name is the column's name, without surrounding spaces.
 func (c *Column) Name() string { return c.name }
 
+// Unnamed reports whether the header gave other columns a name but not this
+// one, as R and pandas do for row labels. Its Name is then V and its position.
+func (c *Column) Unnamed() bool { return c.unnamed }
+
 // Len counts the rows.
-func (c *Column) Len() int { return max(len(c.cells), len(c.values)) }
+func (c *Column) Len() int { return c.rows }
 
-func missing(s string) bool { return s == "" || s == "NA" || s == "NaN" || s == "." }
-
-// IsNumeric reports whether the column is mostly numbers.
-func (c *Column) IsNumeric() bool {
-	balance := 0
-	for _, s := range c.cells {
-		if s = strings.TrimSpace(s); missing(s) {
-			continue
-		}
-		if _, err := strconv.ParseFloat(s, 64); err != nil {
-			balance--
-		} else {
-			balance++
-		}
-	}
-	return !c.category && balance >= 0
-}
-
-// Text is a cell as typed.
+// Text is a cell as it was typed or, if it was computed, in full precision.
 func (c *Column) Text(row int) string {
-	if c.cells != nil {
-		return c.cells[row]
+	if text, ok := c.spelled(row); ok {
+		return text
 	}
-	if math.IsNaN(c.values[row]) {
-		return ""
-	}
-	return strconv.FormatFloat(c.values[row], 'g', -1, 64)
+	var buffer [32]byte
+	return string(appendNumber(buffer[:0], c.values[row]))
 }
 
-// Numbers returns a new slice of the column's values, with NaN for a missing one.
-func (c *Column) Numbers() ([]float64, error) {
-	out := make([]float64, c.Len())
-	copy(out, c.values)
-	for i, s := range c.cells {
-		var err error
-		if s = strings.TrimSpace(s); missing(s) {
-			out[i] = math.NaN()
-		} else if out[i], err = strconv.ParseFloat(s, 64); err != nil {
-			return nil, fmt.Errorf("%s: %q is text in a number column; correct it or leave the cell empty", c.Locate(i), s)
-		}
+// spelled returns a cell's text, unless it is a computed number.
+func (c *Column) spelled(row int) (string, bool) {
+	switch {
+	case c.values == nil || c.kept != nil && c.kept[row]:
+		return c.typed.at(row), true
+	case math.IsNaN(c.values[row]):
+		return "", true
+	case c.levels != nil:
+		return c.levels[int(c.values[row])], true
 	}
-	if i := slices.IndexFunc(out, func(v float64) bool { return math.IsInf(v, 0) }); i >= 0 {
-		return nil, fmt.Errorf("%s: %q is not a finite number; correct it or leave the cell empty", c.Locate(i), c.Text(i))
-	}
-	return out, nil
+	return "", false
 }
 
-// Categories returns the sorted levels and each row's index among them, or NaN.
-func (c *Column) Categories() (codes []float64, levels []string) {
-	for i := range c.Len() {
-		if s := strings.TrimSpace(c.Text(i)); !missing(s) {
-			levels = append(levels, s)
-		}
+// appendNumber writes the shortest digits that read back as v.
+func appendNumber(to []byte, v float64) []byte {
+	switch size := math.Abs(v); {
+	case size < 1e15 && v == math.Trunc(v):
+		return strconv.AppendInt(to, int64(v), 10)
+	case size < 1e15 && size >= 1e-5:
+		return strconv.AppendFloat(to, v, 'f', -1, 64)
 	}
-	slices.Sort(levels)
-	levels = slices.Clone(slices.Compact(levels))
-	codes, _ = c.Codes(levels)
-	return codes, levels
+	return strconv.AppendFloat(to, v, 'e', -1, 64)
 }
 
-// Codes returns each row's index among known levels, or NaN, and refuses any other level.
-func (c *Column) Codes(levels []string) ([]float64, error) {
-	index := map[string]int{}
-	for i, level := range levels {
-		index[level] = i
-	}
-	codes := make([]float64, c.Len())
-	for i := range codes {
-		s := strings.TrimSpace(c.Text(i))
-		code, ok := index[s]
-		switch {
-		case ok:
-			codes[i] = float64(code)
-		case missing(s):
-			codes[i] = math.NaN()
-		default:
-			return nil, fmt.Errorf("%s: %q is not a known level; choose from %s", c.Locate(i), s, suggest.List(levels))
-		}
-	}
-	return codes, nil
-}
-
-// Locate words a cell's place for a message.
+// Locate words a cell's place for a message: cars.csv, line 12, column "mpg".
 func (c *Column) Locate(row int) string {
-	if c.lines == nil {
+	if c.origin.places == nil {
 		return fmt.Sprintf("row %d, column %q", row+1, c.name)
 	}
-	return fmt.Sprintf("%s, line %d, column %q", c.source, c.lines[row], c.name)
+	return fmt.Sprintf("%s, %s %d, column %q", c.origin.source, c.origin.unit, c.origin.places[row], c.name)
 }
 
-// Replace returns the column with new numbers. Unchanged cells stay as typed.
+// Replace returns the column with a new number for each row. A cell whose value
+// is unchanged stays as typed, unless it has a decimal comma, thousands marks
+// or a unit, which would clash with the new numbers around it.
 func (c *Column) Replace(values []float64) *Column {
-	old, _ := c.Numbers()
-	return c.keeping(NumberColumn(c.name, values), old, values)
-}
-
-// ReplaceCodes is Replace for categories.
-func (c *Column) ReplaceCodes(codes []float64, levels []string) *Column {
-	old, _ := c.Codes(levels)
-	return c.keeping(CategoryColumn(c.name, codes, levels), old, codes)
-}
-
-func (c *Column) keeping(next *Column, old, values []float64) *Column {
-	cells := make([]string, len(values))
-	for i := range cells {
-		if cells[i] = next.Text(i); old != nil && old[i] == values[i] {
-			cells[i] = c.Text(i)
+	next := NumberColumn(c.name, values)
+	if c.levels != nil {
+		return c.succeededBy(next, nil)
+	}
+	if c.values != nil {
+		return c.succeededBy(next, c.values)
+	}
+	old := c.parsed()
+	c.succeededBy(next, old.values)
+	if old.dressed {
+		for row, kept := range next.kept {
+			plain, ok := parsePlain(c.typed.at(row), '.')
+			next.kept[row] = kept && (ok && plain == values[row] || math.IsNaN(values[row]))
 		}
 	}
-	return &Column{name: c.name, source: c.source, lines: c.lines, cells: cells, category: next.category}
+	return next
+}
+
+// ReplaceCodes is Replace for categories: row i becomes levels[codes[i]].
+func (c *Column) ReplaceCodes(codes []float64, levels []string) *Column {
+	old, _ := c.Codes(levels) // with other levels than before, no cell is kept
+	return c.succeededBy(CategoryColumn(c.name, codes, levels), old)
+}
+
+// succeededBy gives next c's place in its file, and c's typed cells wherever
+// next's values are the old ones.
+func (c *Column) succeededBy(next *Column, old []float64) *Column {
+	next.unnamed = c.unnamed
+	if next.rows != c.rows {
+		return next
+	}
+	next.origin = c.origin
+	if c.typed != nil && old != nil {
+		next.typed, next.kept = c.typed, make([]bool, c.rows)
+		for row, v := range next.values {
+			same := v == old[row] || math.IsNaN(v) && math.IsNaN(old[row])
+			next.kept[row] = same && (c.values == nil || c.kept[row])
+		}
+	}
+	return next
 }
 
 func (c *Column) take(rows []int) *Column {
 	out := *c
-	out.lines, out.cells, out.values = pick(c.lines, rows), pick(c.cells, rows), pick(c.values, rows)
-	return &out
+	out.origin.places = pick(c.origin.places, rows)
+	out.values, out.kept = pick(c.values, rows), pick(c.kept, rows)
+	var w cellWriter
+	if c.typed != nil {
+		for _, row := range rows {
+			w.add(c.typed.at(row))
+		}
+	}
+	return out.withCells(w.finish(), len(rows))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/causalflow/causalflow/internal/suggest"
 )
@@ -12,24 +13,29 @@ import (
 type Table struct {
 	source   string
 	columns  []*Column
-	index    map[string]int
+	index    func() lookup
 	warnings []string
 }
 
 // New makes a table of columns that have distinct names and equal lengths.
 func New(columns ...*Column) (*Table, error) {
-	t := (&Table{source: "the table"}).With()
+	seen := map[string]int{}
 	for i, c := range columns {
-		if t.Has(c.name) {
-			return nil, fmt.Errorf("two columns are named %q; rename one", c.name)
+		if twin, ok := seen[c.name]; ok {
+			return nil, fmt.Errorf("columns %d and %d are both named %q; rename one", twin+1, i+1, c.name)
 		}
 		if first := columns[0]; c.Len() != first.Len() {
 			return nil, fmt.Errorf("column %q has %d rows, but %q has %d", c.name, c.Len(), first.name, first.Len())
 		}
-		t.index[c.name] = i
+		seen[c.name] = i
 	}
-	t.columns = slices.Clone(columns)
-	return t, nil
+	return Table{source: "the table"}.withColumns(slices.Clone(columns)), nil
+}
+
+func (t Table) withColumns(columns []*Column) *Table {
+	t.columns = columns
+	t.index = sync.OnceValue(func() lookup { return newLookup(t.Names(), tidy) })
+	return &t
 }
 
 // Source names the file that the table came from, for messages.
@@ -55,49 +61,58 @@ func (t *Table) Names() []string {
 // Columns lists the columns in order.
 func (t *Table) Columns() []*Column { return slices.Clone(t.columns) }
 
-// Has reports whether a column has this name, ignoring surrounding spaces.
+// Has reports whether Column would find this name.
 func (t *Table) Has(name string) bool {
-	_, ok := t.index[strings.TrimSpace(name)]
+	_, ok := t.index().find(name)
 	return ok
 }
 
-// Column finds a column by name, ignoring surrounding spaces. The error offers
-// the nearest name.
+// Column finds a column by name, ignoring surrounding spaces and differences
+// that do not show, such as how an accent is encoded. The column comes back
+// under the name that was asked for. The error offers the nearest name.
 func (t *Table) Column(name string) (*Column, error) {
-	i, ok := t.index[strings.TrimSpace(name)]
+	i, ok := t.index().find(name)
 	if !ok {
-		return nil, fmt.Errorf("%s has no column %q; %s", t.source, name, suggest.Remedy(name, t.Names()))
+		names := t.Names()
+		return nil, fmt.Errorf("%s has no column %q; %s%s", t.source, name, suggest.Remedy(name, names), encodingHint(strings.Join(names, " ")))
 	}
-	return t.columns[i], nil
+	return t.columns[i].named(strings.TrimSpace(name)), nil
 }
 
 // With returns a table in which each given column replaces the one of its name
 // or, if there is none, follows the rest. The columns must be as long as the table.
 func (t *Table) With(columns ...*Column) *Table {
-	out := &Table{source: t.source, warnings: t.warnings, index: make(map[string]int, len(t.columns)+len(columns))}
+	var merged []*Column
+	places := map[string]int{}
 	for _, c := range slices.Concat(t.columns, columns) {
-		if i, ok := out.index[c.name]; ok {
-			out.columns[i] = c
+		if i, ok := t.index().find(c.name); ok {
+			c = c.named(t.columns[i].name)
+		}
+		if i, ok := places[c.name]; ok {
+			merged[i] = c
 			continue
 		}
-		out.index[c.name] = len(out.columns)
-		out.columns = append(out.columns, c)
+		places[c.name] = len(merged)
+		merged = append(merged, c)
 	}
-	return out
+	return t.withColumns(merged)
 }
 
 // Take returns the given rows, in the given order. Rows may repeat.
 func (t *Table) Take(rows []int) *Table {
-	out := *t
-	out.columns = make([]*Column, len(t.columns))
-	for i, c := range t.columns {
-		out.columns[i] = c.take(rows)
-	}
-	return &out
+	columns := make([]*Column, len(t.columns))
+	inParallel(len(columns), func(i int) { columns[i] = t.columns[i].take(rows) })
+	return t.withColumns(columns)
 }
 
 // Warnings tells what reading the file skipped or assumed.
-func (t *Table) Warnings() []string { return slices.Clone(t.warnings) }
+func (t *Table) Warnings() []string {
+	warnings := slices.Clone(t.warnings)
+	for _, c := range t.columns {
+		warnings = append(warnings, c.levelWarnings()...)
+	}
+	return warnings
+}
 
 // pick gathers from[rows[0]], from[rows[1]], … and keeps nil as nil.
 func pick[T any](from []T, rows []int) []T {
