@@ -1,0 +1,44 @@
+package catalog
+
+import (
+	"math/rand/v2"
+
+	"github.com/causalflow/causalflow/flows"
+	"github.com/causalflow/causalflow/flows/autoregressive"
+	"github.com/causalflow/causalflow/flows/elementwise"
+)
+
+var maf = recipe{
+	Kind: Kind{"maf", "autoregressive", "masked autoregressive flow: affine, one pass to score", Spec{Layers: 5, Hidden: []int{32, 32}}},
+	build: func(s Spec, rng *rand.Rand) (*flows.Flow, error) {
+		return s.flow(s.autoregressions(elementwise.Affine{}, rng))
+	},
+	weights: Spec.maskedWeights,
+}
+
+var iaf = recipe{
+	Kind: Kind{"iaf", "autoregressive", "inverse autoregressive flow: gated, one pass to sample", Spec{Layers: 5, Hidden: []int{32, 32}}},
+	build: func(s Spec, rng *rand.Rand) (*flows.Flow, error) {
+		// The gates only contract, so the noise must be free to start wide.
+		scale := elementwise.NewConditional(s.Dim, s.Context, elementwise.Affine{}, s.network(), rng)
+		return s.flow(flows.Chain{flows.Invert(s.autoregressions(elementwise.Gate{}, rng)), scale})
+	},
+	weights: Spec.maskedWeights,
+}
+
+var sumOfSquares = recipe{
+	Kind: Kind{"sos", "autoregressive", "sum-of-squares polynomials", Spec{Layers: 3, Hidden: []int{32, 32}}},
+	build: func(s Spec, rng *rand.Rand) (*flows.Flow, error) {
+		return s.flow(s.autoregressions(flows.Stack{elementwise.Affine{}, elementwise.SumOfSquares{}}, rng))
+	},
+	weights: Spec.maskedWeights,
+}
+
+func (s Spec) autoregressions(transformer flows.Transformer, rng *rand.Rand) flows.Chain {
+	return s.chain(func(i int) flows.Bijector {
+		return autoregressive.New(autoregressive.Alternating(s.Dim, i), s.Context, transformer, s.network(), rng)
+	})
+}
+
+// maskedWeights allows for a masked network having a unit for each variable in every layer.
+func (s Spec) maskedWeights() float64 { return s.perceptrons(s.Dim+s.Context, s.Dim) }

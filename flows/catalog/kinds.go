@@ -1,0 +1,19 @@
+package catalog
+
+// recipes is the catalogue, in the order in which it is listed.
+var recipes = []recipe{
+	nice,
+	realNVP,
+	flowPlusPlus,
+
+	maf,
+	iaf,
+	sumOfSquares,
+
+	linearSpline,
+	quadraticSpline,
+	cubicSpline,
+	linearRationalSpline,
+	nsf,
+	nsfCoupling,
+}
