@@ -143,9 +143,8 @@ func (c *Column) Replace(values []float64) *Column {
 	if c.values != nil {
 		return c.succeededBy(next, c.values)
 	}
-	old := c.parsed()
-	c.succeededBy(next, old.values)
-	if old.dressed {
+	c.succeededBy(next, c.typedValues())
+	if c.parsed().dressed {
 		for row, kept := range next.kept {
 			plain, ok := parsePlain(c.typed.at(row), '.')
 			next.kept[row] = kept && (ok && plain == values[row] || math.IsNaN(values[row]))

@@ -41,6 +41,7 @@ func TestCategories(t *testing.T) {
 		want   string
 	}{
 		{column("b|a||b"), "[1 0 NaN 1] [a b]"},
+		{column("a|B|c"), "[0 1 2] [a B c]"},
 		{column("10|9|9.0|9"), "[1 0 0 0] [9 10]"},
 		{column("01|1|1.10|1.1"), "[0 1 3 2] [01 1 1.1 1.10]"},
 		{column("No| no|no|NO.|ｎｏ|yes"), "[0 0 0 0 0 1] [no yes]"},
@@ -84,7 +85,7 @@ func TestReplaceKeepsWhatWasTyped(t *testing.T) {
 }
 
 func TestNumbersBelongToTheCaller(t *testing.T) {
-	for _, c := range []*Column{column("1"), NumberColumn("c", []float64{1})} {
+	for _, c := range []*Column{column("1"), column("1" + strings.Repeat("|3", chunkRows)), NumberColumn("c", []float64{1})} {
 		first, _ := c.Numbers()
 		first[0] = 2
 		if again, _ := c.Numbers(); again[0] != 1 {

@@ -84,7 +84,8 @@ func (l *layout) findHeader(sample []record) (at int, found bool) {
 		case measured.words > 0 && measured.fractions == 0,
 			measured.numbers == 0 && all.words > 0 && firstData > i && !found:
 			afterGap := i > 0 && r.line > sample[i-1].line+1
-			if all.words > mostWords || all.words == mostWords && afterGap && found {
+			isBetter := all.words > mostWords || all.words == mostWords && afterGap
+			if !found || isBetter && (measured.numbers == 0 || mostWords <= 1) {
 				at, found, mostWords = i, true, all.words
 			}
 		case isFull && found:

@@ -26,7 +26,7 @@ func (c *Column) Categories() (codes []float64, levels []string) {
 	levelOf := c.chooseLevels(spellings)
 	levels = slices.Compact(slices.Sorted(slices.Values(levelOf)))
 	levels = slices.DeleteFunc(levels, func(level string) bool { return level == "" })
-	c.sortByValue(levels)
+	c.sortLevels(levels)
 
 	index := map[string]float64{"": math.NaN()}
 	for i, level := range levels {
@@ -137,17 +137,30 @@ func looseLevel(tidied string) string {
 	return foldCase(tidied)
 }
 
-// sortByValue puts levels in numerical order if all of them are numbers.
-func (c *Column) sortByValue(levels []string) {
-	values := map[string]float64{}
-	for _, level := range levels {
-		v, found := c.notation.read(level)
-		if found >= missing {
-			return
-		}
-		values[level] = v
+// sortLevels orders levels by value if all are numbers, and otherwise as a
+// dictionary would, so that a level's place does not depend on its case.
+func (c *Column) sortLevels(levels []string) {
+	type key struct {
+		value        float64
+		folded, text string
 	}
-	slices.SortStableFunc(levels, func(a, b string) int { return cmp.Compare(values[a], values[b]) })
+	keys, allNumbers := make([]key, len(levels)), true
+	for i, level := range levels {
+		keys[i] = key{folded: foldCase(level), text: level}
+		if allNumbers {
+			keys[i].value, _ = c.notation.read(level)
+			allNumbers = !math.IsNaN(keys[i].value)
+		}
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		if allNumbers && a.value != b.value {
+			return cmp.Compare(a.value, b.value)
+		}
+		return cmp.Or(strings.Compare(a.folded, b.folded), strings.Compare(a.text, b.text))
+	})
+	for i, k := range keys {
+		levels[i] = k.text
+	}
 }
 
 // levelWarnings tells of text that Categories merges or cannot spell.

@@ -39,7 +39,7 @@ func (r reading) isFault() bool { return r >= word }
 
 // read returns a cell's value, or NaN and the reason.
 func (n notation) read(cell string) (float64, reading) {
-	if n.unit != "%" && n.decimal != eitherMark {
+	if n.unit != "%" && (n.decimal != eitherMark || isWhole(cell)) {
 		mark, found := byte('.'), plainNumber
 		if n.decimal == comma {
 			mark, found = ',', dressedNumber
@@ -190,9 +190,10 @@ func settleNotations(columns []*Column, separator byte) {
 	switch {
 	case all.points > 0 && all.commas == 0:
 		shared = point
-	case separator == ',' || separator == noSeparator: // such files write fractions with points
 	case all.commas > 1 && all.points == 0:
-		shared = comma
+		if shared = comma; separator == ',' || separator == noSeparator { // such files usually have points
+			shared = eitherMark
+		}
 	case separator == ';' && all.points <= all.commas:
 		shared = eitherMark
 	}

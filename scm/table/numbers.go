@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 )
 
 // parsed is a typed column read as numbers.
 type parsed struct {
 	values []float64 // NaN wherever a cell is not a number
+	taken  atomic.Bool
 	census
 }
 
@@ -82,7 +84,22 @@ func (c *Column) Numbers() ([]float64, error) {
 		_, found := c.notation.read(c.typed.at(row))
 		return nil, c.fault(row, found)
 	}
-	return slices.Clone(c.parsed().values), nil
+	return c.typedValues(), nil
+}
+
+// typedValues returns the parsed values for the caller to keep. A long column
+// gives its own away, and parses again if asked again, rather than hold them twice.
+func (c *Column) typedValues() []float64 {
+	p := c.parsed()
+	if c.rows <= chunkRows {
+		return slices.Clone(p.values)
+	}
+	if p.taken.Swap(true) {
+		return c.parse().values
+	}
+	values := p.values
+	p.values = nil
+	return values
 }
 
 func (c *Column) levelsAsText() *Column {

@@ -16,8 +16,9 @@ type record struct {
 
 func (r record) clone() record {
 	r.cells = slices.Clone(r.cells)
+	text := bytes.Join(r.cells, nil)
 	for i, cell := range r.cells {
-		r.cells[i] = bytes.Clone(cell)
+		r.cells[i], text = text[:len(cell):len(cell)], text[len(cell):]
 	}
 	return r
 }
@@ -92,7 +93,8 @@ func (r record) tally(columns []bool) (t tally) {
 
 // readSample copies the first records that are not blank.
 func readSample(next func() (record, error), limit int) (sample []record, err error) {
-	for len(sample) < limit {
+	const enoughCells = 1 << 18
+	for cells := 0; len(sample) < limit && cells < enoughCells; {
 		r, err := next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -101,7 +103,7 @@ func readSample(next func() (record, error), limit int) (sample []record, err er
 			return sample, err
 		}
 		if r.opening() != nil {
-			sample = append(sample, r.clone())
+			sample, cells = append(sample, r.clone()), cells+len(r.cells)
 		}
 	}
 	return sample, nil

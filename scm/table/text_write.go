@@ -3,16 +3,21 @@ package table
 import (
 	"io"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // tileCells is about how many cells one task formats.
 const tileCells = 1 << 13
 
-// A textEncoder writes CSV or TSV, formatting tiles of rows in parallel.
+// A textEncoder writes CSV or TSV. It formats a batch of tiles in parallel
+// while the batch before goes out.
 type textEncoder struct {
 	out       io.Writer
 	separator byte
-	tiles     [32][]byte
+
+	tiles, sent [32][]byte
+	sending     errgroup.Group
 }
 
 func (e *textEncoder) start(first *Table) error {
@@ -40,12 +45,27 @@ func (e *textEncoder) encode(t *Table) error {
 			first := from + i*tileRows
 			tiles[i] = e.appendRows(tiles[i][:0], t.columns, first, min(rows, first+tileRows))
 		})
-		for _, tile := range tiles {
+		if err := e.send(len(tiles)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// send starts writing the first tiles, and reports how the previous write went.
+func (e *textEncoder) send(count int) error {
+	if err := e.sending.Wait(); err != nil {
+		return err
+	}
+	e.tiles, e.sent = e.sent, e.tiles
+	e.sending.Go(func() error {
+		for _, tile := range e.sent[:count] {
 			if _, err := e.out.Write(tile); err != nil {
 				return err
 			}
 		}
-	}
+		return nil
+	})
 	return nil
 }
 
@@ -90,5 +110,5 @@ func appendCell(out []byte, cell string, quoted bool) []byte {
 	return append(out, '"')
 }
 
-func (*textEncoder) finish() error { return nil }
-func (*textEncoder) release()      {}
+func (e *textEncoder) finish() error { return e.sending.Wait() }
+func (e *textEncoder) release()      { _ = e.sending.Wait() }

@@ -64,7 +64,8 @@ func Create(path string) (*Writer, error) {
 	w := &Writer{file: file}
 	var out io.Writer = file
 	if compressed {
-		w.compressor = gzip.NewWriter(file)
+		// Digits shrink hardly more at slower levels. Only an invalid level fails.
+		w.compressor, _ = gzip.NewWriterLevel(file, gzip.BestSpeed)
 		out = w.compressor
 	}
 	switch extension {
