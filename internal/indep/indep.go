@@ -10,8 +10,9 @@ package indep
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/causalflow/causalflow/internal/simd"
 )
 
 // A Result is the outcome of a test.
@@ -35,7 +36,7 @@ func Test(a, b *Side) Result {
 	var sum float64
 	for _, f := range a.features {
 		for _, g := range b.features {
-			product := floats.Dot(f, g)
+			product := simd.Dot(f, g)
 			sum += product * product
 		}
 	}

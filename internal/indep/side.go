@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/causalflow/causalflow/internal/simd"
 )
 
 const (
@@ -90,7 +92,7 @@ func gram(features [][]float64) *mat.SymDense {
 	g := mat.NewSymDense(len(features), nil)
 	for j, f := range features {
 		for k := range j + 1 {
-			g.SetSym(j, k, floats.Dot(f, features[k]))
+			g.SetSym(j, k, simd.Dot(f, features[k]))
 		}
 	}
 	return g

@@ -27,8 +27,9 @@ func (v *vector) add(k int, b *[4]float64, scale float64) {
 	w[3] += scale * b[3]
 }
 
-// A band is a symmetric matrix whose element (j, j+d) is at [j][d].
-type band [terms][4]float64
+// A band is a symmetric matrix whose element (j, j+d) is at [j][d]. Three
+// spare rows save the factorisation a test at the edge.
+type band [terms + 3][4]float64
 
 // addOuter adds scale times b's outer product to the block from (k, k) onward.
 func (m *band) addOuter(k int, b *[4]float64, scale float64) {
@@ -48,15 +49,21 @@ func (m *band) addOuter(k int, b *[4]float64, scale float64) {
 
 // factor replaces m by its LDLᵀ factors and returns its log-determinant.
 func (m *band) factor() (logDet float64) {
-	for j := range m {
-		row := &m[j]
-		logDet += math.Log(row[0])
-		for d := 1; d < 4 && j+d < terms; d++ {
-			ratio := row[d] / row[0]
-			for e := d; e < 4; e++ {
-				m[j+d][e-d] -= ratio * row[e]
-			}
-			row[d] = ratio
+	product := 1.0
+	for j := range terms {
+		row, next := m[j], m[j+1:j+4]
+		over := 1 / row[0]
+		r1, r2, r3 := row[1]*over, row[2]*over, row[3]*over
+		next[0][0] -= r1 * row[1]
+		next[0][1] -= r1 * row[2]
+		next[0][2] -= r1 * row[3]
+		next[1][0] -= r2 * row[2]
+		next[1][1] -= r2 * row[3]
+		next[2][0] -= r3 * row[3]
+		m[j] = [4]float64{row[0], r1, r2, r3}
+		// Seven pivots share a logarithm, and cannot overflow.
+		if product *= row[0]; j%7 == 6 || j == terms-1 {
+			logDet, product = logDet+math.Log(product), 1
 		}
 	}
 	return logDet
@@ -64,7 +71,7 @@ func (m *band) factor() (logDet float64) {
 
 // solve returns the solution of m·x = v, for a factored m.
 func (m *band) solve(v vector) vector {
-	for j := range m {
+	for j := range terms {
 		for d := 1; d < 4 && j+d < terms; d++ {
 			v[j+d] -= m[j][d] * v[j]
 		}

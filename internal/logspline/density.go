@@ -6,9 +6,15 @@
 // noise, with linear tails. That map defines the density, so the two agree exactly.
 package logspline
 
-import "math"
+import (
+	"math"
 
-const logRoot2Pi = 0.9189385332046727
+	"github.com/causalflow/causalflow/internal/normal"
+	"github.com/causalflow/causalflow/internal/simd"
+)
+
+// tile is how many values pass through the vector kernels at a time.
+const tile = 256
 
 // A Density is a distribution on the whole line, held as an increasing map to
 // standard normal noise. It never changes once made. In its batch methods the
@@ -55,9 +61,16 @@ func (d *Density) FromNormal(x, z []float64) {
 
 // LogDensity sets out to the log-density at each x.
 func (d *Density) LogDensity(out, x []float64) {
-	for i, v := range x {
-		z, slope, _ := d.at(v)
-		out[i] = math.Log(slope) - z*z/2 - logRoot2Pi
+	slopes := make([]float64, min(tile, len(x)))
+	for from := 0; from < len(x); from += tile {
+		part := out[from:min(from+tile, len(x))]
+		for i := range part {
+			var z float64
+			z, slopes[i], _ = d.at(x[from+i])
+			part[i] = normal.LogPDF(z)
+		}
+		simd.Log(slopes[:len(part)], slopes)
+		simd.Add(part, part, slopes)
 	}
 }
 

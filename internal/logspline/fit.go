@@ -3,6 +3,8 @@ package logspline
 import (
 	"errors"
 	"math"
+
+	"github.com/causalflow/causalflow/internal/normal"
 )
 
 // gaussianOdds is the prior log-odds of an exact Gaussian against each spline.
@@ -29,7 +31,7 @@ func Fit(x, weights []float64) (Estimate, error) {
 	}
 	gaussian := Estimate{
 		Density:  Normal(s.mean, s.sd),
-		Evidence: -s.total * (math.Log(s.sd) + logRoot2Pi + 0.5),
+		Evidence: -s.total * (math.Log(s.sd) + normal.LogRoot2Pi + 0.5),
 	}
 	var best *spline
 	for _, w := range s.warps() {

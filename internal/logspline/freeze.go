@@ -4,7 +4,9 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mathext"
+
+	"github.com/causalflow/causalflow/internal/normal"
+	"github.com/causalflow/causalflow/internal/simd"
 )
 
 // A frozen map has two pieces for each segment of the spline.
@@ -21,9 +23,9 @@ func (s *spline) freeze() *Density {
 	floor := 0.05 / (segments * s.total)
 	// A tail gets the mass that a Gaussian of the sample's spread has beyond about
 	// four standard deviations, for its height there.
-	tail := func(end float64) float64 { return (height(&s.coefficients, end) + floor) * s.sd / 4 }
+	tail := func(end float64) float64 { return (math.Exp(s.coefficients.at(end)) + floor) * s.sd / 4 }
 	mass, below := binMasses(&s.coefficients), tail(0)
-	total := below + floats.Sum(mass[:]) + floor*segments + tail(segments)
+	total := below + floats.Sum(mass) + floor*segments + tail(segments)
 
 	d := &Density{make([]float64, bins+1), make([]float64, bins+1), make([]float64, bins+1)}
 	for k := range d.x {
@@ -32,25 +34,28 @@ func (s *spline) freeze() *Density {
 		}
 		position := binWidth * float64(k)
 		x, slope := s.invert(s.origin + s.step*position)
-		z := mathext.NormalQuantile(min(below/total, 1))
-		density := (height(&s.coefficients, position) + floor) / total * slope / s.step
-		d.x[k], d.z[k], d.slope[k] = x, z, density*math.Exp(z*z/2+logRoot2Pi)
+		z := normal.Quantile(below / total)
+		density := (math.Exp(s.coefficients.at(position)) + floor) / total * slope / s.step
+		d.x[k], d.z[k], d.slope[k] = x, z, density*math.Exp(-normal.LogPDF(z))
 	}
 	return d
 }
 
-// height returns the density of a position under the coefficients beta.
-func height(beta *vector, position float64) float64 {
+// at returns the spline with the coefficients v at a position.
+func (v *vector) at(position float64) float64 {
 	k := min(int(position), segments-1)
 	b := basis(position - float64(k))
-	return math.Exp(beta.window(k, &b))
+	return v.window(k, &b)
 }
 
-func binMasses(beta *vector) (mass [bins]float64) {
-	for k := range mass {
-		for _, node := range nodes {
-			mass[k] += binWidth * node.weight * height(beta, binWidth*(float64(k)+node.at))
+func binMasses(beta *vector) []float64 {
+	mass, heights := make([]float64, bins), make([]float64, bins)
+	for _, node := range nodes {
+		for k := range heights {
+			heights[k] = beta.at(binWidth * (float64(k) + node.at))
 		}
+		simd.Exp(heights, heights)
+		simd.Axpy(mass, binWidth*node.weight, heights)
 	}
 	return mass
 }

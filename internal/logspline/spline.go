@@ -4,6 +4,9 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/causalflow/causalflow/internal/normal"
+	"github.com/causalflow/causalflow/internal/simd"
 )
 
 const (
@@ -24,6 +27,8 @@ type spline struct {
 
 	coefficients            vector
 	logLikelihood, evidence float64
+
+	heights [segments * len(nodes)]float64 // scratch
 }
 
 // basis returns the four cubic B-splines that are alive at the fraction f of a segment.
@@ -54,7 +59,7 @@ func fitSpline(data *sample, w warp) *spline {
 	start := max(s.sd, 1)
 	for j := range beta {
 		z := (float64(j-1) - s.mean) / start
-		beta[j] = -z*z/2 - math.Log(start) - logRoot2Pi
+		beta[j] = -z*z/2 - math.Log(start) - normal.LogRoot2Pi
 	}
 	// The information about the three unpenalised terms, which go uncharged.
 	free := 3*math.Log(s.total*s.sd*s.sd) - math.Ln2
@@ -66,7 +71,7 @@ func fitSpline(data *sample, w warp) *spline {
 		}
 		if evidence > s.evidence {
 			// A spike can hide between the nodes, and finer ones expose it.
-			if mass := binMasses(&beta); !(floats.Sum(mass[:]) < 1.01) {
+			if !(floats.Sum(binMasses(&beta)) < 1.01) {
 				break
 			}
 			s.coefficients, s.evidence, s.logLikelihood = beta, evidence, jacobian+s.sums.dot(&beta)
@@ -78,28 +83,23 @@ func fitSpline(data *sample, w warp) *spline {
 // summarise lays the knots and reduces the sample to the sums that the
 // likelihood depends on. It returns the log-Jacobian from values to positions.
 func (s *spline) summarise(data *sample) float64 {
-	low, _ := s.apply(data.low)
-	high, _ := s.apply(data.high)
+	positions := make([]float64, len(data.x))
+	jacobian := s.apply(positions, data.x, data.weights)
+	low, high := floats.Min(positions), floats.Max(positions)
 	margin := (high - low) * (0.06 + 1.5/math.Sqrt(float64(len(data.x))))
 	s.origin, s.step = low-margin, (high-low+2*margin)/segments
+	simd.ScaleShift(positions, positions, 1/s.step, -s.origin/s.step)
 
-	jacobian := -s.total * math.Log(s.scale*s.step)
 	var sum, squares float64
-	for i, x := range data.x {
-		t, stretch := s.apply(x)
-		position, w := (t-s.origin)/s.step, data.weights[i]
-		k := int(position)
-		for j, b := range basis(position - float64(k)) {
-			s.sums[k+j] += w * b
-		}
+	for i, position := range positions {
+		k, w := int(position), data.weights[i]
+		b := basis(position - float64(k))
+		s.sums.add(k, &b, w)
 		sum, squares = sum+w*position, squares+w*position*position
-		if s.asinh {
-			jacobian -= w * math.Log(stretch)
-		}
 	}
 	s.mean = sum / s.total
 	s.sd = math.Sqrt(max(squares/s.total-s.mean*s.mean, 0.1))
-	return jacobian
+	return jacobian - s.total*math.Log(s.step)
 }
 
 // maximise moves beta to the penalised optimum by damped Newton steps, and
@@ -135,10 +135,18 @@ func (s *spline) maximise(beta *vector, penalty float64) (objective, logDet floa
 func (s *spline) expand(beta *vector, penalty float64, gradient *vector, curvature *band) float64 {
 	*gradient, *curvature = s.sums, band{}
 	objective := s.sums.dot(beta)
+	heights := s.heights[:]
+	for k := range segments {
+		for q := range nodes {
+			heights[k*len(nodes)+q] = beta.window(k, &nodes[q].basis)
+		}
+	}
+	simd.Clamp(heights, heights, -50, 50)
+	simd.Exp(heights, heights)
 	for k := range segments {
 		for q := range nodes {
 			b := &nodes[q].basis
-			mass := s.total * nodes[q].weight * math.Exp(max(beta.window(k, b), -50))
+			mass := s.total * nodes[q].weight * heights[k*len(nodes)+q]
 			objective -= mass
 			gradient.add(k, b, -mass)
 			curvature.addOuter(k, b, mass)

@@ -3,6 +3,8 @@ package logspline
 import (
 	"math"
 	"slices"
+
+	"github.com/causalflow/causalflow/internal/simd"
 )
 
 // A warp is the scale on which a spline has evenly spaced knots.
@@ -11,14 +13,27 @@ type warp struct {
 	asinh         bool
 }
 
-// apply returns the warped value, and the reciprocal of the slope in units of the scale.
-func (w warp) apply(x float64) (t, stretch float64) {
-	u := (x - w.centre) / w.scale
-	if !w.asinh {
-		return u, 1
+// apply sets t to the warp of x, and returns the weighted sum of its log-slopes.
+func (w warp) apply(t, x, weights []float64) (jacobian float64) {
+	for i, v := range x {
+		t[i] = (v - w.centre) / w.scale
 	}
-	stretch = math.Sqrt(1 + u*u)
-	return math.Copysign(math.Log(math.Abs(u)+stretch), u), stretch
+	jacobian = -simd.Sum(weights) * math.Log(w.scale)
+	if !w.asinh {
+		return jacobian
+	}
+	stretch := make([]float64, len(t))
+	simd.Mul(stretch, t, t)
+	simd.ScaleShift(stretch, stretch, 1, 1)
+	simd.Sqrt(stretch, stretch)
+	simd.Abs(t, t)
+	simd.Add(t, t, stretch)
+	simd.Log(t, t)
+	for i, v := range x {
+		t[i] = math.Copysign(t[i], v-w.centre)
+	}
+	simd.Log(stretch, stretch)
+	return jacobian - simd.Dot(stretch, weights)
 }
 
 // invert returns the value whose warp is t, and the warp's slope there.
