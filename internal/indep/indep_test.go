@@ -20,6 +20,7 @@ func TestIndependentColumnsAreRejectedAtTheStatedRate(t *testing.T) {
 	sides := map[string]func(n int) *Side{
 		"number": func(n int) *Side { return Numbers(column(n, normal)) },
 		"rating": func(n int) *Side { return Numbers(column(n, func(int) float64 { return math.Round(normal(0)) })) },
+		"gaps":   func(n int) *Side { return Numbers(column(n, func(int) float64 { return math.Log(1 + normal(0)) })) },
 		"levels": func(n int) *Side {
 			return NewSide(Column{column(n, func(int) float64 { return math.Floor(20 * rng.ExpFloat64()) }), true})
 		},
@@ -28,7 +29,7 @@ func TestIndependentColumnsAreRejectedAtTheStatedRate(t *testing.T) {
 			return Numbers(x, column(n, func(i int) float64 { return x[i] + normal(i) }), column(n, normal))
 		},
 	}
-	for _, name := range []string{"number", "rating", "levels", "three related columns"} {
+	for _, name := range []string{"number", "rating", "gaps", "levels", "three related columns"} {
 		for _, n := range []int{30, 200} {
 			const trials = 1000
 			var below5, below1 float64

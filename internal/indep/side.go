@@ -17,7 +17,7 @@ const (
 	crossed    = 8  // most columns whose joint effects are looked for
 )
 
-// A Column is one variable. No value may be missing.
+// A Column is one variable. A NaN is missing, and tells the test nothing.
 type Column struct {
 	Values []float64
 	// Unordered marks the values as the codes of a category.
@@ -52,7 +52,14 @@ func NewSide(columns ...Column) *Side {
 		if c.Unordered {
 			expand = levelFeatures
 		}
-		features := expand(runs, len(c.Values))
+		present := slices.Concat(runs...)
+		features := expand(runs, len(present), len(c.Values))
+		for _, f := range features {
+			mean := simd.Sum(f) / float64(len(present))
+			for _, i := range present {
+				f[i] -= mean
+			}
+		}
 		s.add(features, 1)
 		leading = append(leading, features[0])
 	}
@@ -60,7 +67,9 @@ func NewSide(columns ...Column) *Side {
 	leading = leading[:min(len(leading), crossed)]
 	for j, f := range leading {
 		for _, g := range leading[:j] {
-			s.add([][]float64{floats.MulTo(make([]float64, len(f)), f, g)}, 0.25)
+			product := floats.MulTo(make([]float64, len(f)), f, g)
+			floats.AddConst(-simd.Sum(product)/float64(len(f)), product)
+			s.add([][]float64{product}, 0.25)
 		}
 	}
 	if len(s.features) > 0 {
@@ -73,11 +82,8 @@ func NewSide(columns ...Column) *Side {
 	return s
 }
 
-// add centres a block of features and scales its Gram matrix to the given norm.
+// add takes in a block of centred features, with its Gram matrix scaled to the given norm.
 func (s *Side) add(block [][]float64, norm float64) {
-	for _, f := range block {
-		floats.AddConst(-floats.Sum(f)/float64(len(f)), f)
-	}
 	size := mat.Norm(gram(block), 2)
 	if size < 1e-20 { // the product of a binary column with its copy
 		return
@@ -98,13 +104,23 @@ func gram(features [][]float64) *mat.SymDense {
 	return g
 }
 
-// ties groups the rows by value, in ascending order.
+// ties groups the rows that have a value by that value, in ascending order.
 func ties(values []float64) (runs [][]int) {
-	order := make([]int, len(values))
-	floats.Argsort(slices.Clone(values), order)
-	start := 0
-	for i := range order {
-		if i+1 == len(order) || values[order[i+1]] != values[order[i]] {
+	type entry struct {
+		value float64
+		row   int
+	}
+	entries := make([]entry, 0, len(values))
+	for i, v := range values {
+		if !math.IsNaN(v) {
+			entries = append(entries, entry{v, i})
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.value, b.value) })
+	order, start := make([]int, len(entries)), 0
+	runs = make([][]int, 0, len(entries))
+	for i, e := range entries {
+		if order[i] = e.row; i+1 == len(entries) || entries[i+1].value != e.value {
 			runs, start = append(runs, order[start:i+1]), i+1
 		}
 	}
@@ -112,11 +128,11 @@ func ties(values []float64) (runs [][]int) {
 }
 
 // rankFeatures returns cosines of the mid-ranks, the quicker ones damped.
-func rankFeatures(runs [][]int, rows int) [][]float64 {
+func rankFeatures(runs [][]int, present, rows int) [][]float64 {
 	features := zeros(min(cosines, len(runs)-1), rows)
 	below := 0
 	for _, run := range runs {
-		first := math.Cos(math.Pi * (float64(below) + float64(len(run))/2) / float64(rows))
+		first := math.Cos(math.Pi * (float64(below) + float64(len(run))/2) / float64(present))
 		previous, current := 1.0, first
 		for _, f := range features {
 			for _, i := range run {
@@ -133,7 +149,7 @@ func rankFeatures(runs [][]int, rows int) [][]float64 {
 }
 
 // levelFeatures returns indicators of the levels, the commonest first.
-func levelFeatures(runs [][]int, rows int) [][]float64 {
+func levelFeatures(runs [][]int, _, rows int) [][]float64 {
 	slices.SortStableFunc(runs, func(a, b []int) int { return cmp.Compare(len(b), len(a)) })
 	features := zeros(min(indicators, len(runs)), rows)
 	for level, run := range runs {
