@@ -148,3 +148,10 @@ func standardise(x []float64) []float64 {
 	floats.Scale(1/sd, x)
 	return x
 }
+
+// RandomSiblings draws rows of two effects of a hidden cause, neither of which
+// affects the other.
+func RandomSiblings(rng *rand.Rand, form Form, rows int) (a, b []float64) {
+	hidden := [][]float64{form.noise(rng, rows)}
+	return form.equation(rng, hidden, form.noise(rng, rows)), form.equation(rng, hidden, form.noise(rng, rows))
+}
