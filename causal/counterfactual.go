@@ -74,13 +74,16 @@ func (q Query) Stream(ctx context.Context, model *scm.Model, next func() (*table
 type counterfactuals struct {
 	*policy
 	redrawn []*scm.Model // for intervals
+	goal    *goal        // for a target
 	total   *tally
 }
 
 func (q Query) counterfactuals(ctx context.Context, model *scm.Model) (*counterfactuals, error) {
 	switch {
-	case len(q.Do) == 0:
-		return nil, errors.New("a counterfactual needs an intervention")
+	case len(q.Do) == 0 && q.Target == nil:
+		return nil, errors.New("a counterfactual needs an intervention or a target")
+	case (q.Target == nil) != (len(q.Vary) == 0):
+		return nil, errors.New("a target and the variables to vary go together")
 	case len(q.Given) > 0:
 		return nil, errors.New("a counterfactual takes its evidence from the rows; use Where to choose among them")
 	case q.Draws < 0 || q.Draws > MaxDraws:
@@ -93,7 +96,7 @@ func (q Query) counterfactuals(ctx context.Context, model *scm.Model) (*counterf
 		return nil, err
 	}
 	c := &counterfactuals{policy: p, total: p.newTally()}
-	if q.Interval {
+	if c.goal, err = p.bindGoal(); err == nil && q.Interval {
 		c.redrawn, err = redraw(ctx, model, q.Seed)
 	}
 	return c, err
@@ -197,6 +200,7 @@ type batch struct {
 	draws         int
 	before, after scm.Values
 	unsupported   []bool
+	reached       []bool // by row, if there is a target
 }
 
 // answerRows is the counterfactual itself: abduction, action, prediction.
@@ -206,15 +210,19 @@ func (ch *chunk) answerRows(ctx context.Context, rows []int, certain bool, t *ta
 	}
 	defer func() { err = scm.LocateError(err, ch.data, func(i int) int { return rows[i] }) }()
 	b, facts, actions := &batch{rows: rows, draws: 1}, ch.facts.Take(rows), takeActions(ch.actions, rows)
-	world, unitActions := ch.model.Assume(facts, rng), actions
+	world := ch.model.Assume(facts, rng)
 	if !certain {
 		b.draws = ch.draws()
 		if world, err = ch.model.Abduct(ctx, facts, b.draws, rng); err != nil {
 			return err
 		}
-		unitActions = takeActions(actions, scm.RepeatEach(len(rows), b.draws))
 	}
-	if b.after, err = ch.predict(world, unitActions, b.draws); err != nil {
+	if ch.goal != nil {
+		if b.reached, err = ch.goal.seek(world, actions, b.draws); err != nil {
+			return err
+		}
+	}
+	if b.after, err = ch.predict(world, forEachDraw(actions, b.draws), b.draws); err != nil {
 		return err
 	}
 	b.before, b.unsupported = world.Values, ch.model.Unsupported(world.Values, b.after)

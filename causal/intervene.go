@@ -52,8 +52,8 @@ func (q Query) Intervene(ctx context.Context, model *scm.Model, n int) (*Distrib
 	if most := MaxSampleCells / len(model.Nodes()); n < 0 || n > most {
 		return nil, fmt.Errorf("cannot draw %d samples; ask for 1 to %d", n, most)
 	}
-	if q.Draws > 0 || q.Interval || q.Intervened != "" {
-		return nil, errors.New("draws, intervals and experiments apply to counterfactuals only")
+	if q.Draws > 0 || q.Interval || q.Intervened != "" || q.Target != nil || q.Vary != nil {
+		return nil, errors.New("draws, intervals, experiments and targets apply to counterfactuals only")
 	}
 	p, err := q.bind(model)
 	if err != nil {
@@ -71,13 +71,7 @@ func (q Query) Intervene(ctx context.Context, model *scm.Model, n int) (*Distrib
 }
 
 func (p *policy) describe(u *units) (d *Distribution, err error) {
-	d = &Distribution{Given: p.Given}
-	if d.Before, err = p.model.Table(u.before); err != nil {
-		return nil, err
-	}
-	if d.After, err = p.model.Table(u.after); err != nil {
-		return nil, err
-	}
+	d = &Distribution{Before: p.model.Table(u.before), After: p.model.Table(u.after), Given: p.Given}
 	// The summary is of the whole population, whether or not the policy reached a unit.
 	t := p.newTally()
 	t.rows = len(u.targeted)

@@ -13,7 +13,7 @@ import (
 // scale acts on the value that it would have had under the other interventions.
 type Intervention struct {
 	variable string
-	operator string // "=", "+=", "-=", "*=" or "/="
+	operator string // "=", "+=", "-=", "*=", "/=" or free
 	value    string // as a user would type it, unless the column holds it
 	column   string
 }
@@ -102,7 +102,7 @@ func (iv Intervention) operand(v mechanism.Variable) (mechanism.Variable, error)
 // affine returns the intervention as x → scale·x + shift.
 func (iv Intervention) affine(value float64) (scale, shift float64) {
 	switch iv.operator {
-	case "+=":
+	case "+=", free:
 		return 1, value
 	case "-=":
 		return 1, -value

@@ -96,10 +96,7 @@ func (pop *population) sampleTile(ctx context.Context, rng *rand.Rand) (*units, 
 	if err != nil {
 		return nil, err
 	}
-	facts, err := pop.model.Table(world.Values)
-	if err != nil {
-		return nil, err
-	}
+	facts := pop.model.Table(world.Values)
 	pl, err := pop.plan(facts)
 	if err != nil {
 		return nil, err

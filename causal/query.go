@@ -30,6 +30,11 @@ type Query struct {
 	// experiment set. In the counterfactual it stays as it was set.
 	Intervened string
 
+	// Target asks a counterfactual for the smallest change that makes each row
+	// meet a condition. The change is to one of the Vary variables, on top of Do.
+	Target *Condition
+	Vary   []string
+
 	// Given describes the units to intervene on, as they were beforehand.
 	Given []Condition
 }
@@ -54,7 +59,7 @@ type lever struct {
 func (q Query) bind(model *scm.Model) (*policy, error) {
 	p := &policy{Query: q, model: model}
 	var names []string
-	for _, iv := range q.Do {
+	for _, iv := range slices.Concat(q.Do, q.freeLevers()) {
 		l, err := bindLever(iv, model, q.Extrapolate)
 		if err != nil {
 			return nil, err
@@ -79,6 +84,9 @@ func bindLever(iv Intervention, model *scm.Model, extrapolate bool) (l lever, er
 		return l, err
 	}
 	n := model.Node(l.index)
+	if iv.operator == free {
+		return l, nil
+	}
 	if l.operand, err = iv.operand(n.Variable); err != nil || iv.column != "" {
 		return l, err
 	}
@@ -177,6 +185,13 @@ func takeActions(actions []scm.Action, rows []int) []scm.Action {
 		taken[k] = action.Take(rows)
 	}
 	return taken
+}
+
+func forEachDraw(actions []scm.Action, draws int) []scm.Action {
+	if draws == 1 {
+		return actions
+	}
+	return takeActions(actions, scm.RepeatEach(len(actions[0].Scale), draws))
 }
 
 // predict runs the actions on a world with the given draws a row, and refuses

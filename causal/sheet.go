@@ -22,6 +22,7 @@ type sheet struct {
 	sampled     bool
 	columns     []*answerColumn
 	unsupported []float64
+	reached     []float64 // if there is a target
 }
 
 type answerColumn struct {
@@ -35,6 +36,9 @@ type answerColumn struct {
 func (p *policy) newSheet(facts scm.Values) *sheet {
 	s := &sheet{copies: max(1, p.Draws), sampled: p.Draws > 0}
 	s.unsupported = make([]float64, facts.Rows()*s.copies)
+	if p.Target != nil {
+		s.reached = slices.Repeat([]float64{math.NaN()}, len(s.unsupported))
+	}
 	for _, j := range p.affected {
 		c := &answerColumn{Node: p.model.Node(j), index: j, values: make([]float64, len(s.unsupported))}
 		if c.Latent {
@@ -43,12 +47,20 @@ func (p *policy) newSheet(facts scm.Values) *sheet {
 		for i := range c.values {
 			c.values[i] = facts[j][i/s.copies]
 		}
-		if l, acted := p.lever(j); !s.sampled && (!acted || l.operator != "=") {
+		if l, acted := p.lever(j); !s.sampled && (!acted || p.mayFollow(l)) {
 			c.addUncertainty(p.Interval)
 		}
 		s.columns = append(s.columns, c)
 	}
 	return s
+}
+
+// mayFollow reports whether a lever's value also depends on another lever, and so can be uncertain.
+func (p *policy) mayFollow(l lever) bool {
+	upstream := p.model.Graph().Ancestors(p.model.Node(l.index).Parents...)
+	return l.operator != "=" && slices.ContainsFunc(p.levers, func(other lever) bool {
+		return slices.Contains(upstream, p.model.Node(other.index).Name)
+	})
 }
 
 func (c *answerColumn) addUncertainty(interval bool) {
@@ -72,6 +84,9 @@ func (c *answerColumn) addUncertainty(interval bool) {
 
 func (s *sheet) record(b *batch) {
 	for i, row := range b.rows {
+		for k := 0; k < s.copies && s.reached != nil; k++ {
+			s.reached[row*s.copies+k] = indicator(b.reached[i])
+		}
 		if s.sampled {
 			s.recordDraws(b, i)
 			continue
@@ -163,6 +178,9 @@ func (s *sheet) table(data *table.Table) *table.Table {
 			add(c.Name+"_low", c.Variable, c.low)
 			add(c.Name+"_high", c.Variable, c.high)
 		}
+	}
+	if s.reached != nil {
+		add("reached", number, s.reached)
 	}
 	add("unsupported", number, s.unsupported)
 	return data

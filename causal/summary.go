@@ -16,6 +16,9 @@ type Summary struct {
 	Do    []Intervention `json:"do"`
 	Where []Condition    `json:"where,omitempty"`
 
+	// Goal is set if the query had a target.
+	Goal *Goal `json:"goal,omitempty"`
+
 	Rows     int `json:"rows"`
 	Targeted int `json:"targeted"`
 	// Unsupported counts the rows that were moved outside the data's joint support.
@@ -55,8 +58,8 @@ type LevelChange struct {
 
 // A tally holds the sums behind a Summary.
 type tally struct {
-	rows, targeted, unsupported, skipped int
-	variables                            []variableTally // as in policy.affected
+	rows, targeted, unsupported, skipped, reached int
+	variables                                     []variableTally // as in policy.affected
 }
 
 type variableTally struct {
@@ -87,6 +90,7 @@ func (t *tally) record(b *batch) {
 	t.targeted += len(b.rows)
 	for i := range b.rows {
 		t.unsupported += int(indicator(b.mostlyUnsupported(i)))
+		t.reached += int(indicator(b.reached != nil && b.reached[i]))
 	}
 	for a := range t.variables {
 		v := &t.variables[a]
@@ -107,6 +111,7 @@ func (t *tally) record(b *batch) {
 func (t *tally) merge(other *tally) {
 	t.targeted += other.targeted
 	t.unsupported += other.unsupported
+	t.reached += other.reached
 	for a, from := range other.variables {
 		v := &t.variables[a]
 		v.before, v.change = v.before+from.before, v.change+from.change
@@ -129,6 +134,9 @@ func (p *policy) summarise(t *tally) (Summary, error) {
 		return Summary{}, fmt.Errorf("none of the %d rows has a value for %v", t.rows, p.Do)
 	}
 	s := Summary{Do: p.Do, Where: p.Where, Rows: t.rows, Targeted: t.targeted, Unsupported: t.unsupported}
+	if p.Target != nil {
+		s.Goal = &Goal{Target: *p.Target, Vary: p.Vary, Reached: t.reached}
+	}
 	for _, v := range t.variables {
 		s.Changes = append(s.Changes, v.summarise(p.model.Node(v.index).Variable, float64(t.targeted)))
 	}

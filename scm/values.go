@@ -82,10 +82,11 @@ func (m *Model) Read(data *table.Table) (Values, error) {
 }
 
 // Table is the inverse of [Model.Read]. It includes the latent variables.
-func (m *Model) Table(values Values) (*table.Table, error) {
+func (m *Model) Table(values Values) *table.Table {
 	columns := make([]*table.Column, len(m.nodes))
 	for j, n := range m.nodes {
 		columns[j] = n.Write(values[j])
 	}
-	return table.New(columns...)
+	data, _ := table.New(columns...) // The names are distinct and the lengths equal.
+	return data
 }

@@ -17,6 +17,8 @@ type counterfactualFlags struct {
 	queryFlags
 	draws    int
 	interval bool
+	target   string
+	vary     []string
 }
 
 func newCounterfactualCommand(a *app) *cobra.Command {
@@ -33,7 +35,8 @@ probability, any limits, and "unsupported", which is 1 for a row moved outside
 the data. With --model, a file of any length streams through in flat memory.`,
 		Example: `  causalflow counterfactual cars.csv --graph 'weight -> mpg' --do 'weight*=0.9' -o lighter.csv
   causalflow counterfactual patients.csv --model care.model --do dose+=5 --where 'age>65' --interval
-  causalflow counterfactual sales.csv --model sales.model --do price=@new_price --draws 100 -o draws.csv`,
+  causalflow counterfactual sales.csv --model sales.model --do price=@new_price --draws 100 -o draws.csv
+  causalflow counterfactual cars.csv --model cars.model --target 'mpg>=30' --vary weight`,
 		Args: arguments("DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd.Context(), a, args[0]) },
 	}
@@ -42,7 +45,10 @@ the data. With --model, a file of any length streams through in flat memory.`,
 	cmd.Flags().IntVar(&flags.draws, "draws", 0, "write `N` sampled rows for each row")
 	cmd.Flags().BoolVar(&flags.interval, "interval", false, "add 95% limits that cover the row's unknowns and the fit")
 	cmd.MarkFlagsMutuallyExclusive("draws", "interval")
-	_ = cmd.MarkFlagRequired("do") // It fails only for an unknown flag.
+	cmd.Flags().StringVar(&flags.target, "target", "", "find each row's smallest change that meets a `CONDITION` such as 'y>=30'")
+	cmd.Flags().StringArrayVar(&flags.vary, "vary", nil, "the `VARIABLE` to change for --target; repeat to let each row take the easiest")
+	cmd.MarkFlagsRequiredTogether("target", "vary")
+	cmd.MarkFlagsOneRequired("do", "target")
 	a.outputFlag(cmd, "write the counterfactual rows to `FILE`")
 	return cmd
 }
@@ -66,6 +72,13 @@ func (f *counterfactualFlags) run(ctx context.Context, a *app, path string) erro
 		return err
 	}
 	query.Draws, query.Interval, query.Intervened = f.draws, f.interval, f.intervened
+	if f.target != "" {
+		target, err := causal.ParseCondition(f.target, model.Graph().Nodes())
+		if err != nil {
+			return usageError{err}
+		}
+		query.Target, query.Vary = &target, f.vary
+	}
 	summary, err := query.Stream(ctx, model, in.next, out.write)
 	if err == nil {
 		err = out.commit()
@@ -105,10 +118,13 @@ func (p *page) counterfactual(s causal.Summary) {
 	p.linef("With %s (%s):", describePolicy(s), rows)
 	p.gap()
 	p.changes(s.Changes, "as it was", "would be")
-	if len(s.Changes) == len(s.Do) {
+	switch {
+	case s.Goal != nil && s.Goal.Reached < s.Targeted:
+		p.linef("%s cannot get there within the range of the data, and keep their values.", count(s.Targeted-s.Goal.Reached, "row"))
+	case s.Goal == nil && len(s.Changes) == len(s.Do):
 		p.linef("Nothing else changes: in this graph, no other variable follows.")
-		p.gap()
 	}
+	p.gap()
 }
 
 // firstRows shows the first few rows that changed, before and after.

@@ -57,6 +57,10 @@ func parseConditions(texts, names []string) ([]causal.Condition, error) {
 // describePolicy words interventions and the conditions that limit them.
 func describePolicy(s causal.Summary) string {
 	text := joinWith(s.Do, causal.Intervention.Describe)
+	if s.Goal != nil {
+		least := fmt.Sprintf("the least change in %s that gives %s", strings.Join(s.Goal.Vary, " or "), s.Goal.Target)
+		text = strings.TrimPrefix(text+" and "+least, " and ")
+	}
 	if len(s.Where) > 0 {
 		text += " where " + joinWith(s.Where, causal.Condition.String)
 	}

@@ -46,6 +46,8 @@ standard input. GRAPH is a file or the text itself, such as 'z -> x; x -> y'.`,
 		newFitCommand(a),
 		newCounterfactualCommand(a),
 		newInterveneCommand(a),
+		newExplainCommand(a),
+		newCheckCommand(a),
 	)
 	return root
 }
