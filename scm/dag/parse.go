@@ -113,19 +113,33 @@ func read(text string) (draft, error) {
 		return draft{}, fmt.Errorf("the graph's text is longer than the limit of %d MiB", MaxTextBytes>>20)
 	}
 	text = strings.TrimPrefix(text, "\ufeff")
-	switch {
-	case jsonStart.MatchString(text):
-		return readJSON(text)
-	case dotStart.MatchString(text):
-		return readDOT(text)
-	case mermaidStart.MatchString(text):
-		return readMermaid(text)
-	case csvStart.MatchString(text):
-		return readCSV(text)
-	case lavaan.Detect(text):
+	if read := readerByHeader(text); read != nil {
+		return read(text)
+	}
+	if lavaan.Detect(text) {
 		return readLavaan(text)
 	}
 	return readArrows(text)
+}
+
+// readerByHeader returns the reader of a format that announces itself, or nil.
+func readerByHeader(text string) func(string) (draft, error) {
+	switch {
+	case jsonStart.MatchString(text):
+		return readJSON
+	case dotStart.MatchString(text):
+		return readDOT
+	case mermaidStart.MatchString(text):
+		return readMermaid
+	case csvStart.MatchString(text):
+		return readCSV
+	}
+	return nil
+}
+
+// IsLavaan reports whether [Parse] takes the text for lavaan syntax.
+func IsLavaan(text string) bool {
+	return len(text) <= MaxTextBytes && readerByHeader(text) == nil && lavaan.Detect(text)
 }
 
 // readLavaan keeps the edges that the text writes, and none of lavaan's default covariances.

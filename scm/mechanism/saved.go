@@ -10,7 +10,8 @@ import (
 
 // saved is a fitted mechanism in a model file. Exactly one field is set.
 type saved struct {
-	Smooth *smooth.Model `json:"smooth,omitempty"`
+	Smooth   *smooth.Model `json:"smooth,omitempty"`
+	Gaussian *Gaussian     `json:"gaussian,omitempty"`
 }
 
 // A saver is a mechanism that has a saved form.
@@ -43,9 +44,12 @@ func Unmarshal(data []byte, child Variable, parents []Variable) (Mechanism, erro
 	return m, nil
 }
 
-func (s saved) load(_ Variable, parents []Variable) (Mechanism, error) {
+func (s saved) load(child Variable, parents []Variable) (Mechanism, error) {
 	if s.Smooth != nil {
 		return &locationScale{s.Smooth}, s.Smooth.Validate(levelCounts(parents))
+	}
+	if s.Gaussian != nil {
+		return *s.Gaussian, s.Gaussian.validate(child, parents)
 	}
 	return nil, errors.New("it is of no known kind")
 }
