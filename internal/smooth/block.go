@@ -62,6 +62,13 @@ func (b *block) fill(x matrix, inputs []*Input, from, to int) {
 	}
 }
 
+// multiply scales each of the block's rows of x, element by element.
+func (b *block) multiply(x matrix, by []float64) {
+	for k := range b.width() {
+		simd.Mul(x.Row(b.at+k), x.Row(b.at+k), by)
+	}
+}
+
 func (b *block) penalty() (sum float64) {
 	for k, c := range b.Coefficients {
 		sum += b.Precisions[k] * c * c / 2

@@ -23,39 +23,39 @@ type fitter struct {
 	target   []float64
 	logSlope float64
 
-	location, scale *Regression
-	noise           Noise // the kind that is being fitted for now
-	scaleWaits      bool  // for the robust stage, so that outliers do not pass for a varying scale
-	loss            *loss
-	tails           int // the index of the Student loss
-	evidence        float64
+	location, scale    *Regression
+	noise              Noise // the kind that is being fitted for now
+	opening, converged bool
+	loss               *loss
+	tails              int // the index of the Student loss
+	evidence           float64
 
 	e, over, slope, bend, leverage []float64 // over is one over the scale
 }
 
-// A sample is the rows to fit.
-type sample struct {
-	y, weights []float64
-	inputs     []*Input
-	total      float64
-}
-
 var errConstant = errors.New("it has the same value in every row")
 
-func newFitter(s sample, link Link, opts Options) (*fitter, error) {
+func newFitter(s sample, shape form, opts Options) (*fitter, error) {
+	link := shape.link
 	u := make([]float64, len(s.y))
 	link.apply(u, nil, s.y)
 	centre, unit := stat.PopMeanStdDev(u, s.weights)
 	if !(unit > 1e-15*math.Abs(centre)) || math.IsInf(unit, 0) {
 		return nil, errConstant
 	}
-	terms := Terms{Curves: opts.Curves, Interactions: opts.Interactions, Logs: link.String() != "identity"}
-	f := &fitter{response: Response{Link: link, Centre: centre, Unit: unit}, location: NewRegression(s.inputs, len(u), terms)}
+	terms := Terms{Curves: opts.Curves, Interactions: opts.Interactions, Logs: (link.String() == "identity") == shape.index}
+	f := &fitter{response: Response{Link: link, Centre: centre, Unit: unit}, location: NewRegression(s.inputs, len(u), terms), opening: true}
+	if shape.index {
+		f.location.terms.Interactions = false // until the terms have become the index
+	}
 	if terms.Sparse = true; !opts.Scale {
 		terms = Terms{}
 	}
 	f.scale = newRegression(s.inputs, len(u), terms)
 	f.bind(s)
+	if shape.warped {
+		f.learnWarp()
+	}
 	return f, nil
 }
 
@@ -66,7 +66,15 @@ func (f *fitter) bind(s sample) {
 	f.target, f.e, f.over, f.slope, f.bend, f.leverage = all.Row(0), all.Row(1), all.Row(2), all.Row(3), all.Row(4), all.Row(5)
 	f.response.Apply(f.target, f.slope, s.y)
 	f.logSlope = simd.Dot(f.slope, s.weights)
-	f.standardise()
+}
+
+// move takes the whole fit to the rows of s.
+func (f *fitter) move(s sample) {
+	f.bind(s)
+	f.location.warp.bind(f.target, s.weights)
+	f.scale.bind(s.inputs, len(s.y))
+	f.joinScale()
+	f.location.bind(s.inputs, len(s.y))
 }
 
 func (f *fitter) learnWarp() {
@@ -79,6 +87,9 @@ func (f *fitter) standardise() {
 	exponentiate(f.over, f.scale.eta, -1)
 	simd.Sub(f.e, f.target, f.location.eta)
 	simd.Mul(f.e, f.e, f.over)
+	if joint := f.location.scale; joint != nil {
+		simd.ScaleShift(f.e, f.e, 1, -joint.drift.Coefficients[0])
+	}
 }
 
 func (f *fitter) logLikelihood() float64 {
@@ -90,27 +101,32 @@ func (f *fitter) logLikelihood() float64 {
 // the expected, which is stable, and the observed, which sees an edge coming.
 func (f *fitter) ofLocation(_, score, curvature []float64) float64 {
 	value := f.logLikelihood()
-	information, _ := f.loss.information()
-	observed := tune("observed", 0.5)
+	expected := f.loss.information().location
 	for i, over := range f.over {
 		score[i] = -f.weights[i] * over * f.slope[i]
-		curvature[i] = f.weights[i] * over * over * ((1-observed)*information + observed*max(-f.bend[i], 0))
+		curvature[i] = f.weights[i] * over * over * (expected + max(-f.bend[i], 0)) / 2
 	}
 	return value
 }
 
-// ofScale is the [Likelihood] of the log-scale. The leverages make up for
-// residuals that the location has fitted away, as restricted likelihood does.
-func (f *fitter) ofScale(eta, score, curvature []float64) float64 {
-	value := f.logLikelihood() + simd.Dot(f.leverage, eta)
-	_, information := f.loss.information()
-	observed := tune("observed", 0.5)
+// ofScale stands in for the [Likelihood] of the log-scale when its terms are
+// revised. It leaves out whatever a change of location could explain too, and
+// the leverages make up for residuals that the location has fitted away.
+func (f *fitter) ofScale(_, score, curvature []float64) float64 {
+	value, expected := f.logLikelihood(), f.loss.information()
+	pivot := expected.cross / expected.location
 	for i, e := range f.e {
-		pull := -e * f.slope[i]
-		score[i] = f.weights[i]*(pull-1) + f.leverage[i]
-		curvature[i] = f.weights[i] * ((1-observed)*information + observed*max(pull-e*e*f.bend[i], 0))
+		score[i] = f.weights[i]*((pivot-e)*f.slope[i]-1) + f.leverage[i]
+		curvature[i] = f.weights[i] * (expected.scale - pivot*expected.cross)
 	}
 	return value
+}
+
+// joinScale lets the location's steps move the scale, if that has any terms.
+func (f *fitter) joinScale() {
+	if f.location.scale = nil; len(f.scale.blocks) > 1 {
+		f.location.scale = newScaleFit(f)
+	}
 }
 
 func (f *fitter) measureLeverage() {
@@ -129,7 +145,7 @@ func (f *fitter) rescale() float64 {
 	simd.Mul(f.slope, f.slope, f.e)
 	change := math.Log(max(-simd.Dot(f.slope, f.weights), 1e-300)/f.spare()) / 2
 	if f.loss != nil {
-		change *= 2 / f.loss.scale
+		change *= 2 / f.loss.expected.scale
 	}
 	change = max(change, math.Log(leastScale)-f.scale.blocks[0].Coefficients[0])
 	f.scale.Shift(change)
@@ -173,8 +189,8 @@ func (f *fitter) gaussian() logspline.Estimate {
 // sweep updates each part once, and returns the change in the evidence.
 func (f *fitter) sweep() float64 {
 	f.location.Step(f.ofLocation)
-	if len(f.scale.blocks) > 1 || len(f.scale.wide) > 0 {
-		f.scale.Step(f.ofScale)
+	if joint := f.location.scale; joint != nil {
+		joint.drift.Coefficients[0] = 0
 	}
 	switch f.noise {
 	case Gaussian:
@@ -187,20 +203,21 @@ func (f *fitter) sweep() float64 {
 			}
 		}
 	case Learned:
-		f.loss = learnedLoss(f.density().Density, f.total)
+		if f.loss = learnedLoss(f.density().Density, f.total); f.loss == nil {
+			f.rescale()
+		}
 	}
 	previous := f.evidence
 	f.evidence = f.logLikelihood() + f.location.warp.logSlopes() + f.location.Occam() + f.scaleOccam()
 	return f.evidence - previous
 }
 
-// scaleOccam leaves out about what a constant scale pays, which is the same in every model.
+// scaleOccam gives back about what a constant scale pays, which is the same in every model.
 func (f *fitter) scaleOccam() float64 {
 	if len(f.scale.blocks) == 1 {
 		return 0
 	}
-	_, information := f.loss.information()
-	return f.scale.Occam() + math.Log(information*f.total/vague)/2
+	return math.Log(f.loss.information().scale*f.total/vague) / 2
 }
 
 // settle sweeps until the evidence changes by less than the tolerance.
@@ -209,55 +226,45 @@ func (f *fitter) settle(ctx context.Context, tolerance float64, sweeps int) erro
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if change := f.sweep(); math.Abs(change) < tolerance || f.noise == Learned && change < 0 && change > -2 {
+		change := f.sweep()
+		if f.converged = math.Abs(change) < tolerance || f.noise == Learned && change < 0 && change > -2; f.converged {
 			break
 		}
 	}
 	return nil
 }
 
-// search alternates fitting and revising under a kind of noise, until no term comes or goes.
-func (f *fitter) search(ctx context.Context, noise Noise) error {
-	f.noise = noise
-	for revisal := 0; ; revisal++ {
-		if err := f.settle(ctx, tune("tol", 1), int(tune("steps", 4))); err != nil || revisal == mostRevisals {
-			return err
-		}
-		if !f.location.Revise(f.ofLocation) && (noise == Gaussian && f.scaleWaits || !f.reviseScale()) {
-			return nil
-		}
+// residualDensity returns the density of the residuals under a kind of noise.
+func (f *fitter) residualDensity(noise Noise) logspline.Estimate {
+	if noise == Gaussian {
+		f.standardise()
+		return f.gaussian()
 	}
+	return f.density()
 }
 
-func (f *fitter) reviseScale() bool {
-	if !f.scale.terms.Sparse {
-		return false
-	}
-	f.measureLeverage()
-	changed := f.scale.Revise(f.ofScale)
-	if changed {
-		f.scale.Step(f.ofScale)
-	}
-	return changed
+// estimateEvidence returns the evidence in the response's own units.
+func (f *fitter) estimateEvidence(noise Noise) float64 {
+	return f.residualDensity(noise).Evidence + f.evidenceBesidesNoise()
+}
+
+func (f *fitter) evidenceBesidesNoise() float64 {
+	return f.logSlope + f.location.warp.logSlopes() - simd.Dot(f.weights, f.scale.eta) + f.location.Occam() + f.scaleOccam()
 }
 
 // estimate freezes the fit.
 func (f *fitter) estimate(noise Noise) Estimate {
-	f.standardise()
-	density := f.gaussian()
-	if noise != Gaussian {
-		density = f.density()
-	}
+	density := f.residualDensity(noise)
 	m := &Model{Response: f.response, Location: f.location.Predictor(), Noise: density.Density, Rows: f.total}
-	evidence := density.Evidence - simd.Dot(f.weights, f.scale.eta) + f.logSlope + f.location.Occam() + f.scaleOccam()
+	evidence := density.Evidence + f.evidenceBesidesNoise()
 	if w := f.location.warp; w != nil {
 		m.Warp = w.freeze(f.location)
-		copy(f.slope, f.target)
-		clear(f.bend)
-		m.Warp.apply(f.slope, f.bend)
-		evidence += simd.Dot(f.weights, f.bend)
 	}
-	f.scale.inspect(f.ofScale)
-	m.LogScale = f.scale.Predictor()
+	host := f.location
+	if host.scale == nil {
+		host = f.scale
+		host.inspect(f.ofScale)
+	}
+	m.LogScale = f.scale.predictorIn(host)
 	return Estimate{Model: m, Evidence: evidence, Residuals: f.e}
 }

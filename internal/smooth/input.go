@@ -14,8 +14,11 @@ import (
 const (
 	lineShape = iota
 	logShape
-	squareShape
+	// Waves are smooth in the knots' positions, and so finest where the values
+	// crowd. Swells are the smoothest few of the same functions, in the value itself.
 	firstWave
+	firstSwell = firstWave + knotCount - 1
+	shapeCount = firstSwell + 10
 )
 
 const (
@@ -34,6 +37,7 @@ type Input struct {
 	data []float64
 	// distinct counts different values, as far as it matters: up to knotCount.
 	distinct int
+	even     bool // the knots are equally spaced, so that swells add nothing to waves
 	cells    func() []cell
 	columns  []func() []float64
 }
@@ -54,7 +58,6 @@ func numeric(x []float64, amounts bool) *Input {
 	a := &axis{Knots: knots, Shapes: make([][]float64, firstWave)}
 	s := newShaper(a, sorted)
 	a.Shapes[lineShape] = s.line
-	a.Shapes[squareShape] = s.standardised(s.bent(floats.MulTo(make([]float64, knotCount), s.line, s.line)))
 	if amounts && knots[0] > 0 && knots[knotCount-1] > 1.5*knots[0] {
 		logs := make([]float64, knotCount)
 		for k, knot := range knots {
@@ -62,14 +65,21 @@ func numeric(x []float64, amounts bool) *Input {
 		}
 		a.Shapes[logShape] = s.standardised(logs)
 	}
-	lowest := 1
-	if even {
-		lowest = 2 // the first wave would be the line again
-	}
-	for _, wave := range waves()[lowest:] {
+	for _, wave := range waves()[1:] {
 		a.Shapes = append(a.Shapes, s.bent(slices.Clone(wave)))
 	}
-	return newInput(a, x, min(len(slices.Compact(sorted)), knotCount))
+	places := make([]cell, knotCount)
+	(&axis{Knots: floats.Span(make([]float64, knotCount), knots[0], knots[knotCount-1])}).locator().locate(places, knots)
+	for _, wave := range waves()[2:][:shapeCount-firstSwell] {
+		swell, table := make([]float64, knotCount), a.padded(wave)
+		for k := range swell {
+			swell[k] = places[k].at(table)
+		}
+		a.Shapes = append(a.Shapes, s.bent(swell))
+	}
+	in := newInput(a, x, min(len(slices.Compact(sorted)), knotCount))
+	in.even = even
+	return in
 }
 
 // A shaper adjusts shapes to the distribution of a column's values.
@@ -170,7 +180,11 @@ func newInput(a *axis, x []float64, distinct int) *Input {
 }
 
 // on returns an input with the same shapes and other values.
-func (in *Input) on(x []float64) *Input { return newInput(in.axis, x, in.distinct) }
+func (in *Input) on(x []float64) *Input {
+	moved := newInput(in.axis, x, in.distinct)
+	moved.even = in.even
+	return moved
+}
 
 // eachChunk visits the rows in order. A long table's inputs are prepared anew
 // for each range of rows, so that their shapes are never all in memory.

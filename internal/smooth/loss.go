@@ -20,9 +20,11 @@ const (
 type loss struct {
 	centre, step float64
 	pieces       [lossPoints - 3][4]float64 // polynomials in the position within a step
-	// The Fisher information about the location, and about the logarithm of the scale.
-	location, scale float64
+	expected     information
 }
+
+// information is Fisher's, about the location and the logarithm of the scale.
+type information struct{ location, scale, cross float64 }
 
 // newLoss takes a density's values at centre + step·(k - lossPoints/2).
 func newLoss(centre, step float64, density []float64) *loss {
@@ -35,8 +37,9 @@ func newLoss(centre, step float64, density []float64) *loss {
 		a, b, c, d := logs[k], logs[k+1], logs[k+2], logs[k+3]
 		l.pieces[k] = [4]float64{(a + 4*b + c) / 6, (c - a) / 2, (a - 2*b + c) / 2, (d-a)/6 + (b-c)/2}
 		e, slope := centre+step*float64(k+1-lossPoints/2), l.pieces[k][1]/step
-		l.location += step * density[k+1] * slope * slope
-		l.scale += step * density[k+1] * (e*slope + 1) * (e*slope + 1)
+		l.expected.cross += step * density[k+1] * slope * (e*slope + 1)
+		l.expected.location += step * density[k+1] * slope * slope
+		l.expected.scale += step * density[k+1] * (e*slope + 1) * (e*slope + 1)
 	}
 	return l
 }
@@ -130,9 +133,9 @@ func (l *loss) sum(e, weights, slope, bend []float64) (sum float64) {
 	return sum
 }
 
-func (l *loss) information() (location, scale float64) {
+func (l *loss) information() information {
 	if l == nil {
-		return 1, 2
+		return information{location: 1, scale: 2}
 	}
-	return l.location, l.scale
+	return l.expected
 }

@@ -109,15 +109,15 @@ func (m *Model) String() string {
 	return strings.Join(parts, " ")
 }
 
-// Redraw returns a draw from the posterior of the model.
+// Redraw returns a draw from the posterior of the model. A warp and a varying
+// scale were fitted jointly with the location, so they move with it.
 func (m *Model) Redraw(rng *rand.Rand) *Model {
 	shift := randomShift(rng)
-	drawn := &Model{
-		Response: m.Response, Location: m.Location.shifted(shift),
-		LogScale: m.LogScale.Redraw(rng), Noise: m.redrawNoise(rng), Rows: m.Rows,
+	drawn := &Model{Response: m.Response, Location: m.Location.shifted(shift), Noise: m.redrawNoise(rng), Rows: m.Rows}
+	if drawn.LogScale = m.LogScale.shifted(shift); m.LogScale.Constant() {
+		drawn.LogScale = m.LogScale.Redraw(rng)
 	}
 	if m.Warp != nil {
-		// The warp was fitted with the location, so they move together.
 		w := *m.Warp
 		w.weights = w.shifted(shift)
 		w.prepare()

@@ -23,15 +23,17 @@ type Predictor struct {
 	Axes  []*axis `json:"axes,omitempty"`
 	Terms []term  `json:"terms"`
 
-	once     sync.Once
-	locators []locator
-	surface  *surface
+	once         sync.Once
+	locators     []locator
+	inner, outer *surface
 }
 
 // A term is a weighted sum of products, each of one shape from every factor,
 // the last factor's varying fastest. With no factors it is a constant.
 type term struct {
 	Factors []factor `json:"factors,omitempty"`
+	// Inner terms add up to the index, an extra input whose axis comes last.
+	Inner bool `json:"inner,omitempty"`
 	weights
 }
 
@@ -77,7 +79,7 @@ func (p *Predictor) Eval(out []float64, columns [][]float64) {
 		for _, a := range p.Axes {
 			p.locators = append(p.locators, a.locator())
 		}
-		p.surface = newSurface(p.Axes, p.Terms)
+		p.inner, p.outer = newSurface(p.Axes, p.Terms, true), newSurface(p.Axes, p.Terms, false)
 	})
 	buffer := cellBuffers.Get().(*[]cell)
 	defer cellBuffers.Put(buffer)
@@ -86,10 +88,16 @@ func (p *Predictor) Eval(out []float64, columns [][]float64) {
 	cells := func(j int) []cell { return (*buffer)[j*size : (j+1)*size] }
 	for from := 0; from < len(out); from += size {
 		to := min(from+size, len(out))
-		for _, j := range p.surface.inputs {
-			p.locators[j].locate(cells(j), columns[j][from:to])
+		for j, column := range columns {
+			if p.inner.reads[j] || p.outer.reads[j] {
+				p.locators[j].locate(cells(j), column[from:to])
+			}
 		}
-		p.surface.eval(out[from:to], cells)
+		if index := len(columns); index < len(p.Axes) {
+			p.inner.eval(out[from:to], cells)
+			p.locators[index].locate(cells(index), out[from:to])
+		}
+		p.outer.eval(out[from:to], cells)
 	}
 }
 
@@ -109,7 +117,7 @@ func randomShift(rng *rand.Rand) []float64 {
 func (p *Predictor) shifted(shift []float64) *Predictor {
 	drawn := &Predictor{Axes: p.Axes}
 	for _, t := range p.Terms {
-		drawn.Terms = append(drawn.Terms, term{t.Factors, t.shifted(shift)})
+		drawn.Terms = append(drawn.Terms, term{t.Factors, t.Inner, t.shifted(shift)})
 	}
 	return drawn
 }
@@ -119,13 +127,19 @@ func (p *Predictor) Constant() bool {
 	return !slices.ContainsFunc(p.Terms, func(t term) bool { return len(t.Factors) > 0 })
 }
 
-// String names the most complex kind of term: "constant", "linear", "additive"
-// or "interacting".
+func (p *Predictor) indexed() bool {
+	return slices.ContainsFunc(p.Terms, func(t term) bool { return t.Inner })
+}
+
+// String names the most complex kind of term: "constant", "linear", "additive",
+// "interacting" or "single-index".
 func (p *Predictor) String() string {
 	curved := func(t term) bool {
 		return len(t.Factors) == 1 && p.Axes[t.Factors[0].Input].Levels == 0 && t.Factors[0].Shapes[0] != lineShape
 	}
 	switch {
+	case p.indexed():
+		return "single-index"
 	case slices.ContainsFunc(p.Terms, func(t term) bool { return len(t.Factors) > 1 }):
 		return "interacting"
 	case slices.ContainsFunc(p.Terms, curved):
@@ -139,6 +153,10 @@ func (p *Predictor) String() string {
 // Validate checks a loaded predictor, which may be nil, against its inputs:
 // levels[j] is the count given to [Levels] for input j, or zero for a number.
 func (p *Predictor) Validate(levels []int) error {
+	parents := len(levels)
+	if p != nil && p.indexed() {
+		levels = append(slices.Clip(levels), 0)
+	}
 	if p == nil || len(p.Axes) != len(levels) || slices.Contains(p.Axes, nil) {
 		return errors.New("a predictor needs one axis for each parent")
 	}
@@ -152,7 +170,11 @@ func (p *Predictor) Validate(levels []int) error {
 	}
 	entries := 0
 	for _, t := range p.Terms {
-		size, err := t.validate(p.Axes)
+		axes := p.Axes
+		if t.Inner {
+			axes = axes[:parents]
+		}
+		size, err := t.validate(axes)
 		if err != nil {
 			return err
 		}
@@ -191,7 +213,7 @@ func (t *term) validate(axes []*axis) (int, error) {
 // A surface is a sum of terms collapsed into one table for each input and each pair.
 type surface struct {
 	constant float64
-	inputs   []int       // those in use
+	reads    []bool      // by input
 	curves   [][]float64 // by input
 	sheets   []*sheet
 }
@@ -201,13 +223,15 @@ type sheet struct {
 	simd.Matrix[float64]
 }
 
-func newSurface(axes []*axis, terms []term) *surface {
-	s := &surface{curves: make([][]float64, len(axes))}
+// newSurface takes the inner terms, or the others.
+func newSurface(axes []*axis, terms []term, inner bool) *surface {
+	s := &surface{reads: make([]bool, len(axes)), curves: make([][]float64, len(axes))}
 	for _, t := range terms {
+		if t.Inner != inner {
+			continue
+		}
 		for _, f := range t.Factors {
-			if !slices.Contains(s.inputs, f.Input) {
-				s.inputs = append(s.inputs, f.Input)
-			}
+			s.reads[f.Input] = true
 		}
 		switch len(t.Factors) {
 		case 0:

@@ -39,7 +39,10 @@ type Regression struct {
 	terms  Terms
 	// blocks start with the constant. Categories with many levels are kept apart.
 	blocks, wide []*block
+	scale        *scaleFit
 	warp         *warpFit
+	index        *indexFit
+	promise      float64      // the evidence that the last revision's new terms should add
 	frozen       bool         // the terms and priors stay as they are
 	dropped      map[name]int // how often each term has left
 
@@ -71,6 +74,9 @@ func (p *Predictor) Refit(columns [][]float64, rows int) *Regression {
 	for j, column := range columns {
 		inputs[j] = newInput(p.Axes[j], column, 0)
 	}
+	if p.indexed() {
+		r.index, r.inputs = new(indexFit), []*Input{newInput(p.Axes[len(columns)], nil, 0)}
+	}
 	for _, t := range p.Terms {
 		r.add((&block{term: t, freedom: make([]float64, len(t.Coefficients))}).clone())
 	}
@@ -80,6 +86,10 @@ func (p *Predictor) Refit(columns [][]float64, rows int) *Regression {
 
 // bind moves the fit to other rows of the same inputs.
 func (r *Regression) bind(inputs []*Input, rows int) {
+	if r.index != nil {
+		r.index = newIndexFit(rows)
+		inputs = append(slices.Clip(inputs), r.inputs[r.indexInput()])
+	}
 	r.inputs, r.system = inputs, nil
 	r.eta, r.score, r.curvature = make([]float64, rows), make([]float64, rows), make([]float64, rows)
 	r.evaluate()
@@ -94,7 +104,9 @@ func (r *Regression) add(b *block) {
 }
 
 // dense returns the blocks that have columns in the normal equations.
-func (r *Regression) dense() []*block { return slices.Concat(r.blocks, r.warp.parts()) }
+func (r *Regression) dense() []*block {
+	return slices.Concat(r.blocks, r.warp.parts(), r.scale.parts())
+}
 
 func (r *Regression) all() []*block { return append(r.dense(), r.wide...) }
 
@@ -108,18 +120,27 @@ func (r *Regression) Shift(by float64) {
 }
 
 func (r *Regression) evaluate() {
-	axes, terms := make([]*axis, len(r.inputs)), []term(nil)
-	for j, in := range r.inputs {
+	if r.index != nil {
+		r.evaluateIndex()
+	}
+	r.evaluateTerms(r.eta, r.inputs, false)
+	r.warp.addTo(r.eta)
+	r.scale.evaluate()
+}
+
+// evaluateTerms sets out to the sum of the inner terms, or of the others.
+func (r *Regression) evaluateTerms(out []float64, inputs []*Input, inner bool) {
+	axes, terms := make([]*axis, len(inputs)), []term(nil)
+	for j, in := range inputs {
 		axes[j] = in.axis
 	}
 	for _, b := range slices.Concat(r.blocks, r.wide) {
 		terms = append(terms, b.term)
 	}
-	s := newSurface(axes, terms)
-	eachChunk(r.inputs, len(r.eta), func(inputs []*Input, from, to int) {
-		s.eval(r.eta[from:to], func(j int) []cell { return inputs[j].cells() })
+	s := newSurface(axes, terms, inner)
+	eachChunk(inputs, len(out), func(inputs []*Input, from, to int) {
+		s.eval(out[from:to], func(j int) []cell { return inputs[j].cells() })
 	})
-	r.warp.addTo(r.eta)
 }
 
 // A tile is some rows of the design, held as the columns of x.
@@ -145,8 +166,12 @@ func (r *Regression) eachTile(s *system, more []*block, visit func(t tile)) {
 			}
 			for _, b := range blocks {
 				b.fill(t.x, inputs, from-start, to-start)
+				if b.Inner {
+					b.multiply(t.x, r.index.slope[from:to])
+				}
 			}
 			r.warp.fill(t.x, from, to)
+			r.scale.fill(t.x, inputs, start, from, to)
 			if s.absorbed != nil {
 				t.levels = r.inputs[s.absorbed.Factors[0].Input].data[from:to]
 			}
@@ -159,11 +184,23 @@ func (r *Regression) eachTile(s *system, more []*block, visit func(t tile)) {
 // returns the log-likelihood there.
 func (r *Regression) approximate(likelihood Likelihood, absorbed *block) float64 {
 	value := r.logLikelihood(likelihood)
+	r.scale.prepare()
+	r.accumulate(absorbed)
+	return value
+}
+
+func (r *Regression) accumulate(absorbed *block) {
 	s := newSystem(r.dense(), absorbed)
+	if r.index != nil {
+		r.differentiateIndex()
+	}
 	r.eachTile(s, nil, func(t tile) { s.add(t.x, t.scratch, t.score, t.curvature, t.levels) })
 	r.warp.amend(s)
+	if r.index != nil {
+		s.pinIndex()
+	}
+	r.scale.amend(s)
 	r.system = s
-	return value
 }
 
 // inspect finds the posterior around the current coefficients, without moving them.
@@ -173,13 +210,13 @@ func (r *Regression) inspect(likelihood Likelihood) {
 		absorbed = r.wide[len(r.wide)-1]
 	}
 	r.approximate(likelihood, absorbed)
-	r.system.solve(0)
+	r.system.solve()
 	r.system.measure()
 	r.system.restore()
 }
 
 func (r *Regression) logLikelihood(likelihood Likelihood) float64 {
-	return likelihood(r.eta, r.score, r.curvature) + r.warp.logSlopes()
+	return likelihood(r.eta, r.score, r.curvature) + r.warp.logSlopes() + r.scale.correction()
 }
 
 func (r *Regression) penalty() (sum float64) {
@@ -210,6 +247,14 @@ func (r *Regression) Step(likelihood Likelihood) float64 {
 }
 
 func (r *Regression) step(likelihood Likelihood, absorbed *block) float64 {
+	if r.index != nil {
+		// A linear approximation would mislead the tuning, so it follows the steps instead.
+		for _, b := range r.all() {
+			if b.tuned && simd.Sum(b.freedom) > 0 {
+				b.retune()
+			}
+		}
+	}
 	before, blocks := r.approximate(likelihood, absorbed), r.all()
 	start := make([]*block, len(blocks))
 	for k, b := range blocks {
@@ -221,31 +266,43 @@ func (r *Regression) step(likelihood Likelihood, absorbed *block) float64 {
 	for _, b := range start {
 		goal -= b.penalty()
 	}
-	const halvings = 12
-	for halving := 0; ; halving++ {
+	const attempts = 12
+	for attempt := 0; ; attempt++ {
+		if r.index != nil && attempt < attempts/2 {
+			r.system.solveDamped(r.index.damping)
+		}
 		r.evaluate()
 		after := r.logLikelihood(likelihood)
-		if after-r.penalty() >= goal || halving > halvings {
+		improved := after-r.penalty() >= goal
+		r.index.adapt(improved)
+		if improved || attempt > attempts {
 			return after
 		}
 		for k, b := range blocks {
 			simd.Combine(b.Coefficients, 0.5, b.Coefficients, 0.5, start[k].Coefficients)
-			if halving == halvings {
+			if attempt == attempts {
 				copy(b.Coefficients, start[k].Coefficients)
 			}
 		}
 	}
 }
 
+func (r *Regression) tuned() []*block {
+	return slices.DeleteFunc(append(r.dense(), r.system.absorbed), func(b *block) bool { return b == nil || !b.tuned })
+}
+
 func (r *Regression) solveAndTune() {
 	s := r.system
-	tuned := slices.DeleteFunc(append(r.dense(), s.absorbed), func(b *block) bool { return b == nil || !b.tuned })
+	tuned := r.tuned()
 	previous := math.Inf(1)
 	for sweep := 0; ; sweep++ {
-		s.solve(0)
+		s.solve()
 		s.measure()
-		freedom := r.Freedom()
-		if len(tuned) == 0 || sweep == int(tune("sweeps", 3)) || math.Abs(freedom-previous) < 0.1 {
+		freedom := 0.0
+		for _, b := range tuned {
+			freedom += simd.Sum(b.freedom)
+		}
+		if len(tuned) == 0 || r.index != nil || sweep == int(tune("sweeps", 3)) || math.Abs(freedom-previous) < 0.1 {
 			return
 		}
 		previous = freedom
@@ -257,7 +314,7 @@ func (r *Regression) solveAndTune() {
 
 // Freedom returns the effective number of coefficients after a step.
 func (r *Regression) Freedom() (sum float64) {
-	for _, b := range r.all() {
+	for _, b := range slices.Concat(r.blocks, r.wide, r.warp.parts()) {
 		sum += simd.Sum(b.freedom)
 	}
 	return sum
@@ -277,7 +334,7 @@ const (
 	// settled is the change in evidence below which a fit has converged.
 	settled      = 0.1
 	mostSteps    = 30
-	mostRevisals = 12
+	mostRevisals = 14
 )
 
 // Fit alternates steps and revisions until the evidence settles, and returns it.
@@ -330,10 +387,13 @@ func (r *Regression) leverages(out []float64) {
 }
 
 // Predictor returns, after a step, the fit as it stands.
-func (r *Regression) Predictor() *Predictor {
+func (r *Regression) Predictor() *Predictor { return r.predictorIn(r) }
+
+// predictorIn takes the posterior from the regression whose steps move r.
+func (r *Regression) predictorIn(host *Regression) *Predictor {
 	p, used := new(Predictor), make([][]int, len(r.inputs))
 	for _, b := range slices.Concat(r.blocks, r.wide) {
-		p.Terms = append(p.Terms, term{b.Factors, r.posterior(b)})
+		p.Terms = append(p.Terms, term{b.Factors, b.Inner, host.posterior(b)})
 		for _, f := range b.Factors {
 			used[f.Input] = append(used[f.Input], f.Shapes...)
 		}

@@ -15,6 +15,9 @@ func (r *Regression) Revise(likelihood Likelihood) bool {
 	if r.frozen || r.terms == (Terms{Logs: r.terms.Logs}) {
 		return false
 	}
+	if r.index != nil && r.indexMoved() {
+		r.respaceIndex()
+	}
 	r.inspect(likelihood)
 	weakest, joining := r.weakest(), r.newcomers()
 	if weakest != nil {
@@ -54,17 +57,20 @@ func (r *Regression) admit(b *block) {
 	if len(b.Factors) == 1 && b.Factors[0].Shapes[0] <= logShape {
 		// A line and a logarithm are rivals, and either may now shrink away.
 		for _, rival := range r.blocks[1:] {
-			if rival.Factors[0].Input == b.Factors[0].Input {
+			if rival.Factors[0].Input == b.Factors[0].Input && rival.Inner == b.Inner {
 				rival.leastKept = 0
 			}
 		}
 	}
-	r.add(b)
+	if r.add(b); r.index != nil {
+		r.hoist(b)
+	}
 }
 
 // newcomers returns the proposed terms that would raise the evidence, best
 // first. Terms that share an input compete, so only the best of them joins.
 func (r *Regression) newcomers() (joining []*block) {
+	r.promise = 0
 	proposals := r.proposals()
 	if len(proposals) == 0 {
 		return nil
@@ -87,7 +93,7 @@ func (r *Regression) newcomers() (joining []*block) {
 		for _, f := range t.Factors {
 			taken[f.Input] = true
 		}
-		joining = append(joining, t)
+		joining, r.promise = append(joining, t), r.promise+gains[t]
 	}
 	return joining
 }
@@ -220,9 +226,9 @@ func (r *Regression) widen(b *block) *block {
 		}
 		shapes := r.inputs[own.Input].margin(count + 3)
 		if len(factors) == 1 {
-			shapes = r.inputs[own.Input].waveShapes(count + 9)
+			shapes = r.inputs[own.Input].curves(own.Shapes[0], count+9)
 		}
-		if grown := width / count * len(shapes); count > 1 && roughest > tune("widen", 0.3) && grown <= widest {
+		if grown := width / count * len(shapes); count > 1 && len(shapes) > count && own.Shapes[1] == shapes[1] && roughest > tune("widen", 0.3) && grown <= widest {
 			factors[f].Shapes, width = shapes, grown
 		}
 	}
@@ -230,7 +236,7 @@ func (r *Regression) widen(b *block) *block {
 		return nil
 	}
 	wider := r.newTerm(b.cost, factors...)
-	wider.decay = b.decay
+	wider.Inner, wider.decay = b.Inner, b.decay
 	wider.setPrior(b.Precisions[0])
 	for k, place := range b.placesIn(wider) {
 		wider.Coefficients[place] = b.Coefficients[k]

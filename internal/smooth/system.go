@@ -105,14 +105,13 @@ func (s *system) levelMeans(sums matrix, sign float64) matrix {
 	return means
 }
 
-// solve sets the blocks' coefficients to the penalised optimum. Damping
-// shortens the step as Levenberg and Marquardt do.
-func (s *system) solve(damping float64) {
+// solve sets the blocks' coefficients to the penalised optimum.
+func (s *system) solve() {
 	s.factor, s.logDet = clone(s.gram), 0
 	step := slices.Clone(s.gradient)
 	for _, b := range s.blocks {
 		for k, precision := range b.Precisions {
-			s.factor.Row(b.at + k)[b.at+k] += precision + damping
+			s.factor.Row(b.at + k)[b.at+k] += precision
 			step[b.at+k] -= precision * s.origin[b.at+k]
 		}
 	}

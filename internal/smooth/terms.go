@@ -23,12 +23,19 @@ func series(from, count int) []int {
 	return all
 }
 
-// waveShapes returns up to count of the smoothest curved shapes that the values can support.
-func (in *Input) waveShapes(count int) []int {
-	if in.Levels > 0 || in.distinct < 3 {
+// curves returns up to count curved shapes, from the first wave or the first
+// swell on, and no more than the values can support.
+func (in *Input) curves(first, count int) []int {
+	end := shapeCount
+	switch {
+	case in.Levels > 0 || in.distinct < 3 || first == firstSwell && in.even:
 		return nil
+	case first == firstWave && in.even:
+		first, end = first+1, firstSwell // the first wave is the line again
+	case first < firstSwell:
+		end = firstSwell
 	}
-	return series(firstWave, min(count, in.distinct-1, len(in.Shapes)-firstWave))
+	return series(first, min(count, in.distinct-1, end-first))
 }
 
 // margin returns the shapes with which an input enters an interaction: a line
@@ -40,15 +47,18 @@ func (in *Input) margin(count int) []int {
 	case in.Levels > 0:
 		return series(0, len(in.Shapes))
 	}
-	return append([]int{lineShape}, in.waveShapes(count-1)...)
+	return append([]int{lineShape}, in.curves(firstWave, count-1)...)
 }
 
 // order is the number of times that a shape changes sign, roughly.
 func (in *Input) order(shape int) float64 {
-	if in.Levels > 0 || shape < firstWave {
+	switch {
+	case in.Levels > 0 || shape < firstWave:
 		return 1
+	case shape < firstSwell:
+		return max(float64(shape-firstWave+1), 1.5)
 	}
-	return max(float64(shape+knotCount-len(in.Shapes)), 1.5)
+	return float64(shape - firstSwell + 2)
 }
 
 // newTerm returns a tuned block that must earn the given evidence.
@@ -120,6 +130,13 @@ func (r *Regression) proposals() []proposal {
 	var all []proposal
 	for j, in := range r.inputs {
 		all = r.propose(all, r.singles(j, in))
+		if r.index != nil && j != r.indexInput() {
+			inner := r.singles(j, in)
+			for _, b := range inner {
+				b.Inner = true
+			}
+			all = r.propose(all, inner)
+		}
 	}
 	if r.terms.Interactions {
 		for _, pair := range r.promisingPairs() {
@@ -149,18 +166,21 @@ func (r *Regression) propose(all []proposal, terms []*block) []proposal {
 		factors[f].Shapes = slices.Compact(shapes)
 		width *= len(factors[f].Shapes)
 	}
-	return append(all, proposal{newBlock(width, 1, factors...), terms})
+	whole := newBlock(width, 1, factors...)
+	whole.Inner = terms[0].Inner
+	return append(all, proposal{whole, terms})
 }
 
 // A name identifies a term whatever its width.
 type name [2]struct {
-	input, first int
-	several      bool
+	input, first   int
+	several, inner bool
 }
 
 func (b *block) name() (n name) {
 	for k, f := range b.Factors {
 		n[k].input, n[k].first, n[k].several = f.Input+1, f.Shapes[0], len(f.Shapes) > 1
+		n[k].inner = b.Inner
 	}
 	return n
 }
@@ -187,8 +207,8 @@ func (r *Regression) singles(j int, in *Input) (terms []*block) {
 	if in.hasLog() {
 		add(cost, logShape)
 	}
-	add(cost+tune("square", 1), squareShape)
-	add(cost, in.waveShapes(width)...)
+	add(cost, in.curves(firstSwell, width/2)...)
+	add(cost+tune("wave", 0), in.curves(firstWave, width)...)
 	return terms
 }
 

@@ -22,14 +22,17 @@ func tune(name string, def float64) float64 {
 	return def
 }
 
-func debug(e Estimate) {
+func debugRound(r *runner) {
 	if tuned["debug"] == 0 {
 		return
 	}
 	s := ""
-	for _, p := range []*Predictor{e.Model.Location, e.Model.LogScale} {
-		for _, t := range p.Terms[1:] {
+	for _, p := range []*Regression{r.location, r.scale} {
+		for _, t := range p.blocks[1:] {
 			s += " "
+			if t.Inner {
+				s += "i"
+			}
 			for _, f := range t.Factors {
 				if f.Shapes != nil {
 					s += "x" + strconv.Itoa(f.Input) + ":" + strconv.Itoa(f.Shapes[0]) + "/" + strconv.Itoa(len(f.Shapes))
@@ -38,5 +41,5 @@ func debug(e Estimate) {
 		}
 		s += " |"
 	}
-	println("   ", strconv.FormatFloat(e.Evidence, 'f', 1, 64), e.Model.String(), s)
+	println("   ", r.round, strconv.FormatFloat(r.standing, 'f', 1, 64), r.link.String(), r.warped, r.index, s)
 }

@@ -111,15 +111,9 @@ func newWarpFit(u, weights []float64) *warpFit {
 		return nil
 	}
 	orders := int(tune("warps", 10))
-	w := &warpFit{size: newBlock(1, 1), shape: newBlock(orders, 1), u: u, mass: make([]float64, knotCount)}
+	w := &warpFit{size: newBlock(1, 1), shape: newBlock(orders, 1)}
 	w.Knots, w.Anchor = knots, interval(knots, quantile(sorted, 0.5))
-	w.places = make([]cell, len(u))
-	for i, v := range u {
-		k, t, left, right := w.place(v)
-		w.places[i] = cell{k, [4]float64{left, right}}
-		w.mass[k] += weights[i] * (1 - t)
-		w.mass[k+1] += weights[i] * t
-	}
+	w.bind(u, weights)
 	w.Shapes = [][]float64{waves()[0]}
 	for order := 1; order <= orders; order++ {
 		shape := slices.Clone(waves()[order])
@@ -130,6 +124,20 @@ func newWarpFit(u, weights []float64) *warpFit {
 	w.shape.tuned, w.shape.decay = true, tune("decay", 5)
 	w.shape.setPrior(1)
 	return w
+}
+
+// bind moves the fit to other rows.
+func (w *warpFit) bind(u, weights []float64) {
+	if w == nil {
+		return
+	}
+	w.u, w.places, w.mass = u, make([]cell, len(u)), make([]float64, knotCount)
+	for i, v := range u {
+		k, t, left, right := w.place(v)
+		w.places[i] = cell{k, [4]float64{left, right}}
+		w.mass[k] += weights[i] * (1 - t)
+		w.mass[k+1] += weights[i] * t
+	}
 }
 
 func (w *warpFit) parts() []*block {

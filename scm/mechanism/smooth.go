@@ -31,7 +31,7 @@ func smoothOptions(child Column, opts Options) smooth.Options {
 		return smooth.Options{Links: links[:1], Weights: opts.Weights}
 	}
 	return smooth.Options{
-		Curves: true, Interactions: true, Scale: true, Warp: true,
+		Curves: true, Interactions: true, Scale: true, Index: true, Warp: true,
 		Noise: smooth.Learned, Links: links, Weights: opts.Weights,
 	}
 }

@@ -1,0 +1,150 @@
+package smooth
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// A long table's form is chosen on one sample of its rows, and its terms on a larger one.
+const raceRows, revisalRows = 6000, 50_000
+
+// A form is a way to build a model, which no coming or going of terms can change.
+type form struct {
+	link          Link
+	warped, index bool
+}
+
+func formsOf(opts Options, inputs int) []form {
+	links := opts.Links
+	if len(links) == 0 {
+		links = []Link{{}}
+	}
+	var forms []form
+	for _, link := range links {
+		forms = append(forms, form{link: link})
+		if opts.Index && inputs > 1 {
+			forms = append(forms, form{link: link, index: true})
+		}
+	}
+	if opts.Warp && inputs > 0 {
+		forms = append(forms, form{link: links[len(links)-1], warped: true})
+	}
+	return forms
+}
+
+// A runner is one form in the race for the highest evidence.
+type runner struct {
+	*fitter
+	form
+	opts  Options
+	round int
+	// standing is the evidence so far, and hope about the most that it may yet become.
+	standing, hope float64
+	finished       bool
+}
+
+// race fits all forms a round at a time, and gives up on each as soon as it has
+// no hope: a wrong form is the costliest, as it grows term after term.
+func race(ctx context.Context, s sample, opts Options) (*runner, error) {
+	var field []*runner
+	for _, shape := range formsOf(opts, len(s.inputs)) {
+		f, err := newFitter(s, shape, opts)
+		if err != nil {
+			return nil, err
+		}
+		field = append(field, &runner{fitter: f, form: shape, opts: opts, standing: math.Inf(-1)})
+	}
+	for {
+		leader := field[0]
+		for _, r := range field {
+			if err := r.advance(ctx, len(field) > 1); err != nil {
+				return nil, err
+			}
+			if r.standing > leader.standing {
+				leader = r
+			}
+		}
+		field = slices.DeleteFunc(field, func(r *runner) bool { return r != leader && !(r.hope > leader.standing) })
+		if len(field) == 1 && leader.finished {
+			return leader, nil
+		}
+	}
+}
+
+// extend takes a fit from the rows of the race to all rows, by way of a larger
+// sample that can reveal finer terms.
+func (r *runner) extend(ctx context.Context, all sample) error {
+	r.move(all.thinned(revisalRows))
+	for r.finished, r.round = false, mostRevisals-4; !r.finished; {
+		if err := r.advance(ctx, false); err != nil {
+			return err
+		}
+	}
+	if len(r.y) < len(all.y) {
+		r.move(all)
+	}
+	return nil
+}
+
+// advance fits the terms that the runner has, and then revises them.
+func (r *runner) advance(ctx context.Context, rivals bool) error {
+	if r.finished {
+		return nil
+	}
+	if err := r.settle(ctx, tune("tol", 1), int(tune("steps", 4))); err != nil {
+		return err
+	}
+	r.round++
+	before, opening := r.standing, r.opening
+	if rivals && !opening {
+		r.standing = r.estimateEvidence(r.opts.Noise)
+		debugRound(r)
+	}
+	if opening {
+		r.hope = math.Inf(1)
+		r.open()
+		return nil
+	}
+	changed := r.round < mostRevisals && r.revise()
+	r.hope = r.standing + tune("gained", 1)*min(max(r.standing-before, 0), 0.1*r.total) + tune("promise", 2)*(r.location.promise+r.scale.promise) + tune("slack", 5)
+	if !changed && (r.converged || r.round >= mostRevisals) {
+		r.finished, r.hope = true, r.standing
+	}
+	return nil
+}
+
+// open revises the location under Gaussian noise. A flexible noise or scale
+// would take a curve that is still missing for outliers.
+func (r *runner) open() {
+	if r.round == 1 && r.location.Revise(r.ofLocation) {
+		return
+	}
+	r.opening = false
+	if r.index {
+		r.location.terms.Interactions = r.opts.Interactions
+		if !r.location.nest() || !r.location.Revise(r.ofLocation) || !r.location.bendsIndex() {
+			r.retire()
+		}
+	}
+	if r.warped && (r.location.warp == nil || r.location.system.worth(r.location.warp.shape) < 0) {
+		r.retire()
+	}
+	r.noise = r.opts.Noise
+}
+
+// retire ends a form that has turned out to be no more than a simpler one.
+func (r *runner) retire() { r.finished, r.hope, r.standing = true, math.Inf(-1), math.Inf(-1) }
+
+func (r *runner) revise() bool {
+	if !r.scale.terms.Sparse {
+		return r.location.Revise(r.ofLocation)
+	}
+	r.measureLeverage()
+	changed := r.scale.Revise(r.ofScale)
+	r.joinScale()
+	if changed {
+		r.sweep()
+	}
+	return r.location.Revise(r.ofLocation) || changed
+}
