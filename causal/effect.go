@@ -1,0 +1,118 @@
+package causal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/causalflow/causalflow/scm/dag"
+	"github.com/causalflow/causalflow/scm/mechanism"
+	"github.com/causalflow/causalflow/scm/table"
+)
+
+// EffectOptions state a question for [Effect]. Apart from Treatment and
+// Outcome, the zero value gives the defaults.
+type EffectOptions struct {
+	Treatment, Outcome string
+	// From and To are the treatment's values to compare, spelled as in the
+	// table. A two-level treatment needs neither, and nor does a Curve.
+	From, To string
+	// OutcomeLevel asks for the effect on the probability of that level. For an
+	// outcome of text it defaults to the last.
+	OutcomeLevel string
+	// AdjustFor stands in for a graph: it names every common cause, and nothing
+	// that the treatment affects. With neither, the treatment counts as randomised.
+	AdjustFor []string
+
+	// OnTreated averages over the rows whose treatment is To, and not over all.
+	OnTreated bool
+	// By adds the effect at each level of a column, or in each quarter of its range.
+	By string
+	// Curve adds the mean outcome across the treatment's values.
+	Curve bool
+	// Quantiles adds the effect on these quantiles of the outcome, each between 0 and 1.
+	Quantiles []float64
+	// Mediators splits the effect into what passes through them and the rest.
+	Mediators []string
+	// Necessity adds the probabilities of necessity and sufficiency.
+	Necessity bool
+	// Sensitivity adds the effect under each degree of hidden confounding.
+	Sensitivity bool
+
+	// Cluster names a column whose equal values mark rows that are not independent.
+	Cluster string
+	// Weights names a column of sampling weights.
+	Weights string
+	// Intervened names a column that holds, in each row, the variable that an
+	// experiment set, or nothing.
+	Intervened string
+	// Types override the inferred ones; see [mechanism.Declare].
+	Types map[string]mechanism.Type
+	// Family is the kind of equation for every regression.
+	Family mechanism.Family
+
+	// Level is the coverage of the intervals; zero means 0.95.
+	Level float64
+	// Extrapolate answers even where the data hold nothing to compare.
+	Extrapolate bool
+	Seed        uint64
+}
+
+// Effect estimates how the mean outcome would differ between two values of the
+// treatment. The graph says what to adjust for; it may be nil, and then
+// opts.AdjustFor does. A question that the graph leaves unanswerable gets a
+// [*dag.UnidentifiedError].
+func Effect(ctx context.Context, data *table.Table, graph *dag.Graph, opts EffectOptions) (*EffectResult, error) {
+	opts.Level = cmp.Or(opts.Level, 0.95)
+	if err := opts.check(graph); err != nil {
+		return nil, err
+	}
+	s, err := newStudy(data, graph, opts)
+	if err != nil {
+		return nil, err
+	}
+	estimate, err := s.estimator()
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.throughGaps(ctx, estimate)
+	if err != nil {
+		return nil, err
+	}
+	return s.result(found), nil
+}
+
+func (o EffectOptions) check(graph *dag.Graph) error {
+	switch {
+	case o.Treatment == "" || o.Outcome == "":
+		return errors.New("an effect needs a treatment and an outcome")
+	case graph != nil && len(o.AdjustFor) > 0:
+		return errors.New("give either a graph or the variables to adjust for, not both")
+	case !(o.Level > 0 && o.Level < 1):
+		return fmt.Errorf("the level of an interval lies between 0 and 1, such as 0.95, and cannot be %g", o.Level)
+	case slices.ContainsFunc(o.Quantiles, func(p float64) bool { return !(p > 0 && p < 1) }):
+		return fmt.Errorf("quantiles lie between 0 and 1, such as 0.5 for the median, and cannot be %v", o.Quantiles)
+	}
+	return nil
+}
+
+// An estimator answers a study along one route.
+type estimator func(ctx context.Context, s *study) (*Findings, error)
+
+// estimator picks the method for the study's route, and refuses what that route cannot give.
+func (s *study) estimator() (estimator, error) {
+	switch s.id.Route {
+	case dag.NoEffect:
+		return noEffect, nil
+	default:
+		return nil, fmt.Errorf("the effect is identified by the route %q, for which there is no estimator", s.id.Route)
+	}
+}
+
+func noEffect(_ context.Context, s *study) (*Findings, error) {
+	s.warnf("the graph has no chain of causes from %q to %q, so the effect is zero by assumption and the data were not consulted",
+		s.treatment.Name, s.outcome.Name)
+	return &Findings{Method: "read from the graph", RowEffects: make([]float64, len(s.rows))}, nil
+}

@@ -1,0 +1,336 @@
+package causal
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/causalflow/causalflow/internal/suggest"
+	"github.com/causalflow/causalflow/scm"
+	"github.com/causalflow/causalflow/scm/dag"
+	"github.com/causalflow/causalflow/scm/mechanism"
+	"github.com/causalflow/causalflow/scm/table"
+)
+
+const (
+	fewestStudyRows = 12
+	fewestClusters  = 5
+)
+
+// A study is a question about an effect with the columns that answer it. By the
+// time an estimator sees it no value is missing, except outcomes on a route that adjusts.
+type study struct {
+	EffectOptions
+	data  *table.Table
+	graph *dag.Graph
+	id    dag.Identification
+	set   []string // what an experiment set in each row of the table
+	rows  []int    // those of the table that are used; every slice below follows them
+
+	treatment, outcome                 mechanism.Column
+	covariates, mediators, instruments []mechanism.Column
+	from, to                           float64
+
+	weights  []float64 // they sum to the effective number of rows
+	clusters []int     // numbered from zero; nil if each row stands alone
+	units    int       // the number of clusters, or else of rows
+
+	notes *notebook
+}
+
+// A notebook holds what the passes over a study's imputations share.
+type notebook struct {
+	sync.Mutex
+	warnings []string
+	fits     map[string]mechanism.Mechanism
+	settled  bool // the first pass is over, and later ones add no warnings
+}
+
+func (s *study) warnf(format string, args ...any) {
+	s.notes.Lock()
+	defer s.notes.Unlock()
+	if warning := fmt.Sprintf(format, args...); !s.notes.settled && !slices.Contains(s.notes.warnings, warning) {
+		s.notes.warnings = append(s.notes.warnings, warning)
+	}
+}
+
+func newStudy(data *table.Table, graph *dag.Graph, opts EffectOptions) (s *study, err error) {
+	s = &study{EffectOptions: opts, data: data, notes: &notebook{fits: map[string]mechanism.Mechanism{}}}
+	if err := s.resolveNames(); err != nil {
+		return nil, err
+	}
+	if s.graph, err = s.observedGraph(graph); err != nil {
+		return nil, err
+	}
+	for _, step := range []func() error{s.identify, s.readWeights, s.readClusters, s.readColumns, s.readContrast, s.checkDependence} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// resolveNames spells each name as the table does.
+func (s *study) resolveNames() error {
+	s.AdjustFor, s.Mediators = slices.Clone(s.AdjustFor), slices.Clone(s.Mediators)
+	names := []*string{&s.Treatment, &s.Outcome}
+	for _, list := range [][]string{s.AdjustFor, s.Mediators, slices.Sorted(maps.Keys(s.Types))} {
+		for k := range list {
+			names = append(names, &list[k])
+		}
+	}
+	if s.By != "" {
+		names = append(names, &s.By)
+	}
+	for _, name := range names {
+		column, err := s.data.Column(*name)
+		if err != nil {
+			return err
+		}
+		*name = column.Name()
+	}
+	return nil
+}
+
+func (s *study) readWeights() error {
+	all, err := readWeights(s.data, s.Weights)
+	if err != nil {
+		return err
+	}
+	if all == nil {
+		all = slices.Repeat([]float64{1}, s.data.Rows())
+	}
+	s.rows = slices.DeleteFunc(s.rows, func(row int) bool { return all[row] == 0 })
+	if s.weights = pick(all, s.rows); len(s.rows) < fewestStudyRows {
+		return fmt.Errorf("too few rows to estimate an effect: %d can be used, and it needs at least %d", len(s.rows), fewestStudyRows)
+	}
+	return nil
+}
+
+func (s *study) readClusters() error {
+	if s.units = len(s.rows); s.Cluster == "" {
+		return nil
+	}
+	column, err := s.data.Column(s.Cluster)
+	if err != nil {
+		return err
+	}
+	codes, _ := column.Categories()
+	numbers := map[float64]int{}
+	for _, row := range s.rows {
+		if math.IsNaN(codes[row]) {
+			return fmt.Errorf("%s: every row needs its cluster", column.Locate(row))
+		}
+		if _, seen := numbers[codes[row]]; !seen {
+			numbers[codes[row]] = len(numbers)
+		}
+		s.clusters = append(s.clusters, numbers[codes[row]])
+	}
+	if s.units = len(numbers); s.units < fewestClusters {
+		return fmt.Errorf("%q has %d clusters, and an interval needs at least %d; with so few, adjust for it instead", s.Cluster, s.units, fewestClusters)
+	}
+	return nil
+}
+
+// column reads and types the study's rows of a column.
+func (s *study) column(name string) (mechanism.Column, error) {
+	data := s.data
+	if len(s.rows) < data.Rows() {
+		data = data.Take(s.rows)
+	}
+	column, err := data.Column(name)
+	if err != nil {
+		return mechanism.Column{}, err
+	}
+	typed, err := mechanism.Declare(column, s.Types[name])
+	if errors.Is(err, mechanism.ErrFreeText) {
+		err = fmt.Errorf("%w; leave it out, or pass --type '%s=unordered'", err, name)
+	}
+	return typed, err
+}
+
+func (s *study) columns(names []string) ([]mechanism.Column, error) {
+	columns := make([]mechanism.Column, len(names))
+	for j, name := range names {
+		var err error
+		if columns[j], err = s.column(name); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
+
+func (s *study) readColumns() (err error) {
+	ends, err := s.columns([]string{s.Treatment, s.Outcome})
+	if err != nil {
+		return err
+	}
+	s.treatment, s.outcome = ends[0], ends[1]
+	for _, name := range s.id.Adjust {
+		switch column, err := s.column(name); {
+		case errors.Is(err, mechanism.ErrConstant) && name != s.By:
+			s.warnf("%q is constant or empty, so there is nothing in it to adjust for", name)
+		case err != nil:
+			return err
+		default:
+			s.covariates = append(s.covariates, column)
+		}
+	}
+	s.addRegime()
+	if s.mediators, err = s.columns(s.id.Mediators); err != nil {
+		return err
+	}
+	s.instruments, err = s.columns(s.id.Instruments)
+	return err
+}
+
+// addRegime adjusts for which other cause of the outcome an experiment set,
+// since that changes how the causes go together.
+func (s *study) addRegime() {
+	if s.Intervened == "" {
+		return
+	}
+	causes := s.graph.Ancestors(s.Outcome)
+	cells := pick(s.set, s.rows)
+	for i, name := range cells {
+		if name == s.Treatment || !slices.Contains(causes, name) {
+			cells[i] = s.Treatment
+		}
+	}
+	if regime, err := mechanism.Declare(table.TextColumn(s.Intervened, cells), mechanism.Unordered); err == nil {
+		s.covariates = append(s.covariates, regime) // It fails only if all rows are alike.
+	}
+}
+
+func (s *study) checkDependence() error {
+	names := mechanism.Dependent(slices.Concat(s.covariates, s.instruments, []mechanism.Column{s.treatment}, s.mediators))
+	if names != nil {
+		return fmt.Errorf("%s are exactly dependent, so no data can tell their effects apart; remove one of them", suggest.List(names))
+	}
+	return nil
+}
+
+// readContrast settles the two values to compare, and the outcome's level.
+func (s *study) readContrast() (err error) {
+	seen := observedSorted(s.treatment.Data)
+	switch t := s.treatment; {
+	case len(t.Values) == 2:
+		s.from, s.to = baselineFirst(t.Variable)
+	case s.From != "" && s.To != "":
+	case t.IsText() && s.Curve:
+		s.from, s.to = t.Values[0], t.Values[len(t.Values)-1]
+	case t.IsText():
+		return fmt.Errorf("say which levels of %q to compare with --from and --to: it takes %s", t.Name, t.Domain())
+	default:
+		if s.from, s.to = seen[len(seen)/4], seen[3*len(seen)/4]; s.from == s.to {
+			s.from, s.to = seen[0], seen[len(seen)-1]
+		}
+		if !s.Curve {
+			return fmt.Errorf("say which values of %q to compare, such as --from %.4g --to %.4g, or ask for --curve", t.Name, s.from, s.to)
+		}
+	}
+	if err := s.readEnds(scm.Summary{Observed: len(seen), Min: seen[0], Max: seen[len(seen)-1]}); err != nil {
+		return err
+	}
+	return s.readOutcomeLevel()
+}
+
+func (s *study) readEnds(seen scm.Summary) (err error) {
+	from, to := s.from, s.to
+	if s.From != "" {
+		if s.from, err = s.readValue(s.From, seen); err != nil {
+			return err
+		}
+	}
+	if s.To != "" {
+		if s.to, err = s.readValue(s.To, seen); err != nil {
+			return err
+		}
+	}
+	switch twoLevels := len(s.treatment.Values) == 2; {
+	case s.from != s.to:
+	case twoLevels && s.To == "":
+		s.to = from
+	case twoLevels && s.From == "":
+		s.from = to
+	default:
+		return fmt.Errorf("--from and --to are both %s; name two different values of %q", s.treatment.Spell(s.to), s.Treatment)
+	}
+	return nil
+}
+
+func (s *study) readValue(text string, seen scm.Summary) (float64, error) {
+	t := s.treatment.Variable
+	x, err := t.Parse(strings.TrimSpace(text))
+	switch {
+	case err != nil:
+		return 0, err
+	case t.Type == mechanism.Count && !t.Allows(x):
+		return 0, fmt.Errorf("%q takes %s, not %g; to go between them, pass --type '%[1]s=continuous'", t.Name, t.Domain(), x)
+	case seen.Far(x) && !s.Extrapolate:
+		return 0, tooFar(scm.Node{Variable: t, Summary: seen}, x)
+	}
+	return x, nil
+}
+
+// baselineFirst orders two levels so that the untreated one, where its name tells, comes first.
+func baselineFirst(v mechanism.Variable) (from, to float64) {
+	baselines := []string{"control", "placebo", "untreated", "unexposed", "none", "no", "false", "off", "sham", "standard", "usual care"}
+	if slices.Contains(baselines, strings.ToLower(v.Spell(v.Values[1]))) && !slices.Contains(baselines, strings.ToLower(v.Spell(v.Values[0]))) {
+		return v.Values[1], v.Values[0]
+	}
+	return v.Values[0], v.Values[1]
+}
+
+// readOutcomeLevel settles which level counts, where the outcome has no mean of its own.
+func (s *study) readOutcomeLevel() error {
+	y := s.outcome
+	switch {
+	case s.OutcomeLevel != "" && y.Values == nil:
+		return fmt.Errorf("%q has no levels, so --outcome-level does not apply", y.Name)
+	case s.OutcomeLevel != "":
+		level, err := y.Parse(s.OutcomeLevel)
+		if err == nil {
+			s.OutcomeLevel = y.Spell(level)
+		}
+		return err
+	case len(y.Values) == 2 && (y.IsText() || s.Necessity):
+		_, event := baselineFirst(y.Variable)
+		s.OutcomeLevel = y.Spell(event)
+	case y.IsText():
+		s.OutcomeLevel = y.Levels[len(y.Levels)-1]
+	}
+	return nil
+}
+
+// atLevel returns the study with the outcome replaced by 1 at the given level and 0 elsewhere.
+func (s *study) atLevel(level string) *study {
+	value, _ := s.outcome.Parse(level) // It is one of the outcome's own.
+	binary := *s
+	binary.OutcomeLevel = level
+	binary.outcome.Variable = mechanism.Variable{Name: s.outcome.Name, Type: mechanism.Binary, Values: []float64{0, 1}}
+	binary.outcome.Data = perRow(len(s.rows), func(i int) float64 {
+		if y := s.outcome.Data[i]; !math.IsNaN(y) {
+			return indicator(y == value)
+		}
+		return math.NaN()
+	})
+	return &binary
+}
+
+// among returns weights that sum to one over the rows that meet the test, or nil if none does.
+func (s *study) among(test func(i int) bool) []float64 {
+	shares := perRow(len(s.rows), func(i int) float64 { return s.weights[i] * indicator(test(i)) })
+	total := floats.Sum(shares)
+	if total == 0 {
+		return nil
+	}
+	floats.Scale(1/total, shares)
+	return shares
+}
