@@ -161,9 +161,5 @@ func (m *Model) Redraw(rng *rand.Rand) *Model {
 // Given returns variable j's mechanism at its parents' values, none of which may be missing.
 func (m *Model) Given(j int, values Values) mechanism.Conditional {
 	n := &m.nodes[j]
-	parents := make([][]float64, len(n.parents))
-	for k, parent := range n.parents {
-		parents[k] = values[parent]
-	}
-	return n.Mechanism.Given(parents, values.Rows())
+	return n.Mechanism.Given(take(values, n.parents), values.Rows())
 }

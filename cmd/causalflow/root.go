@@ -42,6 +42,7 @@ standard input. GRAPH is a file or the text itself, such as 'z -> x; x -> y'.`,
 	root.PersistentFlags().Uint64Var(&a.seed, "seed", defaultSeed, "seed `N` for random draws")
 
 	root.AddCommand(
+		newDemoCommand(a),
 		newDiscoverCommand(a),
 		newFitCommand(a),
 		newCounterfactualCommand(a),
