@@ -17,7 +17,7 @@ func TestExplainBlamesTheSourceAndNotTheMessenger(t *testing.T) {
 		t.Fatalf("the order is %+v", e.Rows)
 	}
 	for _, a := range e.Rows {
-		if !floats.EqualApprox(a.Contributions, wants[a.Row], 0.05) {
+		if !floats.EqualApprox(a.Contributions, wants[a.Row], 1e-6) {
 			t.Errorf("row %d: got %v, want %v", a.Row, a.Contributions, wants[a.Row])
 		}
 		near(t, "the sum", floats.Sum(a.Contributions), a.Value-e.Expected, 1e-9)

@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/causalflow/causalflow/internal/posterior"
+	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/scm"
 )
 
@@ -37,7 +37,7 @@ func newGame(model *scm.Model, outcome string, rng *rand.Rand) (*game, error) {
 			g.players = append(g.players, j)
 		}
 		for range n.Mechanism.Noises() {
-			g.typical[j] = append(g.typical[j], slices.Repeat(posterior.Stratified(1, shapleyWalks/2, rng), 2))
+			g.typical[j] = append(g.typical[j], slices.Repeat(evenNoise(shapleyWalks/2, rng), 2))
 		}
 	}
 	g.orders = make([][]int, shapleyWalks)
@@ -47,6 +47,16 @@ func newGame(model *scm.Model, outcome string, rng *rand.Rand) (*game, error) {
 		slices.Reverse(g.orders[k])
 	}
 	return g, nil
+}
+
+// evenNoise is n evenly spaced quantiles in random order. Every row shares
+// them, so a chance lean to one side would bias all rows alike.
+func evenNoise(n int, rng *rand.Rand) []float64 {
+	noise := make([]float64, n)
+	for k, rank := range rng.Perm(n) {
+		noise[k] = normal.Quantile((float64(rank) + 0.5) / float64(n))
+	}
+	return noise
 }
 
 func (g *game) expected() float64 {
