@@ -17,7 +17,7 @@ func Remedy(name string, known []string) string {
 	best, least := "", utf8.RuneCountInString(name)/3+2
 	for _, candidate := range known {
 		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
-		if distance < least && distance < utf8.RuneCountInString(candidate) {
+		if distance < least && distance < max(utf8.RuneCountInString(name), utf8.RuneCountInString(candidate)) {
 			best, least = candidate, distance
 		}
 	}
