@@ -48,7 +48,9 @@ func main() {
 
 	code := <-status
 	atomicfile.DiscardAll()
-	stop()
+	if stop(); code == exitInterrupted {
+		fmt.Fprintln(a.stderr, "causalflow: interrupted")
+	}
 	os.Exit(code)
 }
 
@@ -66,7 +68,6 @@ func (a *app) run(ctx context.Context, root *cobra.Command, args []string) int {
 	case err == nil, errors.Is(err, syscall.EPIPE): // the reader has all that it wants
 		return exitAnswered
 	case ctx.Err() != nil:
-		fmt.Fprintln(a.stderr, "causalflow: interrupted")
 		return exitInterrupted
 	}
 	fmt.Fprintln(a.stderr, "causalflow:", printableLines(err.Error()))

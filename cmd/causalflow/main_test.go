@@ -51,7 +51,7 @@ func TestExitStatus(t *testing.T) {
 func TestInterrupt(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	status, _, stderr := runProbe(ctx, "outer probe d", func(*app) error { cancel(); return ctx.Err() })
-	if status != exitInterrupted || stderr != "causalflow: interrupted\n" {
+	if status != exitInterrupted || stderr != "" {
 		t.Errorf("status %d and %q", status, stderr)
 	}
 }

@@ -63,5 +63,3 @@ func inParallel(n int, task func(i int)) {
 		return nil
 	})
 }
-
-func pagesFor(rows int) int { return (rows + pageRows - 1) / pageRows }

@@ -96,8 +96,8 @@ func TestNumbersBelongToTheCaller(t *testing.T) {
 
 func TestTable(t *testing.T) {
 	table := mustRead(t, "Weight ,x,X,Gro\u0308ße\n1,2,3,4\n5,6,7,8\n")
-	for name, want := range map[string]string{" Weight": "1", "x": "2", "X": "3", "Größe": "4"} {
-		if c, err := table.Column(name); err != nil || c.Text(0) != want || c.Name() != strings.TrimSpace(name) || !table.Has(name) {
+	for name, want := range map[string]string{"Weight": "1", "x": "2", "X": "3", "Größe": "4"} {
+		if c, err := table.Column(" " + name); err != nil || c.Text(0) != want || c.Name() != name || !table.Has(name) {
 			t.Errorf("%q: %v", name, err)
 		}
 	}

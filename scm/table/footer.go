@@ -2,15 +2,19 @@ package table
 
 import (
 	"errors"
+	"fmt"
 	"io"
-	"slices"
 	"strings"
 )
 
 // longestFooter is the most records that may be notes below a table.
 const longestFooter = 100
 
-var totalLabels = []string{"total", "totals", "grand total", "sum", "totale", "totaal", "gesamt", "summe", "итого", "合計", "合计", "总计"}
+// The first cells of rows that sum up a table. The second kind are also common levels.
+var (
+	totalLabels   = []string{"total", "totals", "grand total", "subtotal", "totale", "totaal", "gesamt", "summe", "итого", "合計", "合计", "总计"}
+	summaryLabels = append([]string{"sum", "mean", "average", "median"}, totalLabels...)
+)
 
 // A footer holds records that look like totals or notes, until it is known
 // whether they are the last in the file.
@@ -18,7 +22,7 @@ type footer struct {
 	held        []record
 	lastLine    int  // of the latest record
 	afterBlank  bool // whether blank lines came before the latest one
-	totalIsData bool // a row labelled as a total has had data after it
+	labelIsData bool // a row labelled as a summary has had data after it
 }
 
 // nextRow returns the next record that is data, valid until the next call.
@@ -38,14 +42,29 @@ func (g *grid) nextRow() (record, error) {
 		case len(f.held) == 0:
 			return r, nil
 		default:
-			f.totalIsData = f.totalIsData || slices.ContainsFunc(f.held, isTotal)
-			f.held = slices.DeleteFunc(f.held, func(r record) bool { return r.isMarkup() && len(r.cells) != g.width })
-			g.ready, f.held = append(f.held, r.clone()), nil //nolint:gocritic // The held records move to ready.
+			g.releaseHeld()
+			g.ready = append(g.ready, r.clone())
 		}
 	}
 	r := g.ready[0]
 	g.ready = g.ready[1:]
 	return r, nil
+}
+
+// releaseHeld makes rows of the held records, since data follow them. Only comments go.
+func (g *grid) releaseHeld() {
+	f := &g.footer
+	for _, r := range f.held {
+		if r.isMarkup() && len(r.cells) != g.width {
+			continue
+		}
+		if r.hasLabel(totalLabels) && !f.labelIsData {
+			g.warnings = append(g.warnings, fmt.Sprintf("%s is inside the table, so it counts as data; delete it if it sums other rows: %s", g.place(r), r.excerpt()))
+		}
+		f.labelIsData = f.labelIsData || r.hasLabel(summaryLabels)
+		g.ready = append(g.ready, r)
+	}
+	f.held = nil
 }
 
 // nextRecord returns the next record that is not blank.
@@ -71,8 +90,8 @@ func (g *grid) mayBeFooter(r record) bool {
 	if lead := opening[0]; isDigit(lead) || lead == '-' || g.span == 1 && !r.isMarkup() {
 		return false
 	}
-	if isTotal(r) {
-		return !f.totalIsData
+	if r.hasLabel(summaryLabels) {
+		return !f.labelIsData
 	}
 	isOdd := isShort || r.extent() == 1 || r.extent() > g.span
 	if !isOdd && g.separator != whitespace {
@@ -88,13 +107,13 @@ func (g *grid) mayBeFooter(r record) bool {
 	return (isLabelled || isApart || isSentence) && r.tally(g.numeric).numbers == 0 && !isMissing(first)
 }
 
-func isTotal(r record) bool {
+func (r record) hasLabel(labels []string) bool {
 	label := r.opening()
 	for len(label) > 0 && (label[len(label)-1] == ':' || label[len(label)-1] == ' ') {
 		label = label[:len(label)-1]
 	}
-	for _, total := range totalLabels {
-		if len(label) == len(total) && strings.EqualFold(string(label), total) {
+	for _, known := range labels {
+		if len(label) == len(known) && strings.EqualFold(string(label), known) {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"errors"
+	"math"
 	"os"
 	"strings"
 	"testing"
@@ -45,6 +46,14 @@ func TestParquetTypes(t *testing.T) {
 	for i, c := range load(t, save(t, table, "t.parquet")).Columns() {
 		if old := table.Columns()[i]; old.stored != untyped && (c.stored != old.stored || c.Text(0) != old.Text(0)) {
 			t.Errorf("column %q came back as %q of type %d", c.Name(), c.Text(0), c.stored)
+		}
+	}
+}
+
+func TestHalfPrecision(t *testing.T) {
+	for bits, want := range map[uint16]float64{0x3c00: 1, 0xc100: -2.5, 0x7bff: 65504, 0x0001: 0x1p-24, 0x7c00: math.Inf(1)} {
+		if got := fromHalf(bits); got != want {
+			t.Errorf("%#x is %v, want %v", bits, got, want)
 		}
 	}
 }

@@ -137,7 +137,6 @@ func (g *grid) add(r record) error {
 }
 
 func (g *grid) checkShape(r record) error {
-	place := func() string { return fmt.Sprintf("%s, %s %d", g.origin.source, g.origin.unit, r.line) }
 	others := "the other lines have"
 	if g.header != nil {
 		others = "the header has"
@@ -145,17 +144,21 @@ func (g *grid) checkShape(r record) error {
 	switch {
 	case len(r.cells) < g.span:
 		return fmt.Errorf("%s has %d of the %d cells that %s; complete the line, with NA for a missing value, or delete it",
-			place(), len(r.cells), g.span, others)
+			g.place(r), len(r.cells), g.span, others)
 	case r.extent() > g.span && g.separator != noSeparator:
 		return fmt.Errorf(`%s has %d cells, but %s %d; name every column, and put "quotes" around a cell that holds %q`,
-			place(), r.extent(), others, g.span, string(g.separator))
+			g.place(r), r.extent(), others, g.span, string(g.separator))
 	}
 	for i, cell := range r.cells {
 		if _, kept := slices.BinarySearch(g.positions, i); !kept && !isBlank(cell) {
-			return fmt.Errorf("%s has %s in column %d, which has no name; name the column or clear the cell", place(), excerpt(string(cell)), i+1)
+			return fmt.Errorf("%s has %s in column %d, which has no name; name the column or clear the cell", g.place(r), excerpt(string(cell)), i+1)
 		}
 	}
 	return nil
+}
+
+func (g *grid) place(r record) string {
+	return fmt.Sprintf("%s, %s %d", g.origin.source, g.origin.unit, r.line)
 }
 
 func (g *grid) finish(from origin) []*Column {

@@ -59,13 +59,33 @@ func (c *Column) parsePage(values []float64, from, to int) (sum census) {
 	return sum
 }
 
-// IsNumeric reports whether at least half of the cells that are not missing are
-// numbers. A stray word does not make a column a category: Numbers reports it.
+// IsNumeric reports whether the column is meant to hold numbers: at least half
+// of its filled cells are numbers, or it has many different numbers and only a
+// few different words. A stray word does not make a category: Numbers reports it.
 func (c *Column) IsNumeric() bool {
 	if c.values != nil {
 		return c.levels == nil
 	}
-	return c.parsed().numbers >= c.parsed().words
+	p := c.parsed()
+	return p.numbers >= p.words || p.numbers > 0 && c.wordsAreStandIns()
+}
+
+// wordsAreStandIns recognises measurements of which most read "unknown" or "<5".
+func (c *Column) wordsAreStandIns() bool {
+	const mostWords, mostLevels = 3, 12
+	words, numbers := map[string]bool{}, map[float64]bool{}
+	for row := 0; row < c.rows && len(words) <= mostWords; row++ {
+		cell := c.typed.at(row)
+		if words[cell] {
+			continue
+		}
+		if v, found := c.notation.read(cell); found == word {
+			words[cell] = true
+		} else if !math.IsNaN(v) && len(numbers) <= mostLevels {
+			numbers[v] = true
+		}
+	}
+	return len(words) <= mostWords && len(numbers) > mostLevels
 }
 
 // Numbers returns a new slice of the column's values, with NaN for a missing

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"math"
@@ -37,6 +38,10 @@ func spellerFor(t parquet.Type) (storage, speller) {
 		return asString, timeSpeller("15:04:05.999999999", func(v parquet.Value) time.Time { return time.Unix(0, v.Int64()*tick) })
 	case *format.DecimalType:
 		return untyped, decimalSpeller(int(logical.Scale))
+	case *format.Float16Type:
+		return asDouble, func(to []byte, v parquet.Value) []byte {
+			return appendNumber(to, fromHalf(binary.LittleEndian.Uint16(v.ByteArray())))
+		}
 	case *format.UUIDType:
 		return asString, func(to []byte, v parquet.Value) []byte {
 			b := v.ByteArray()
@@ -75,6 +80,20 @@ func physicalSpeller(kind parquet.Kind) (storage, speller) {
 		return asString, func(to []byte, v parquet.Value) []byte { return hex.AppendEncode(append(to, "0x"...), v.ByteArray()) }
 	}
 	return asString, func(to []byte, v parquet.Value) []byte { return append(to, v.ByteArray()...) }
+}
+
+// fromHalf decodes an IEEE 754 half-precision number.
+func fromHalf(bits uint16) float64 {
+	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
+	switch {
+	case exponent == 0:
+		return sign * math.Ldexp(fraction, -24)
+	case exponent < 31:
+		return sign * math.Ldexp(1024+fraction, exponent-25)
+	case fraction == 0:
+		return sign * math.Inf(1)
+	}
+	return math.NaN()
 }
 
 const secondsPerDay = 24 * 60 * 60

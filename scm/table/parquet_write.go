@@ -21,7 +21,7 @@ const groupCells = 1 << 21
 // A parquetEncoder gives each column the type that the first table shows.
 type parquetEncoder struct {
 	out     io.Writer
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	types   []storage
 	batches [][]parquet.Value
 	pending int // cells in the open row group
@@ -58,7 +58,7 @@ func (e *parquetEncoder) start(first *Table) error {
 		group.fields = append(group.fields, parquet.Group{c.name: node}.Fields()...)
 	}
 	e.batches = make([][]parquet.Value, len(e.types))
-	e.writer = parquet.NewWriter(e.out, parquet.NewSchema("table", group), parquet.Compression(&parquet.Snappy))
+	e.writer = parquet.NewGenericWriter[any](e.out, parquet.NewSchema("table", group), parquet.Compression(&parquet.Snappy))
 	return nil
 }
 

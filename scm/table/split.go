@@ -62,9 +62,8 @@ func (s *splitter) next() (record, error) {
 
 // split is a bufio.SplitFunc that leaves the cells of one record in s.record.
 func (s *splitter) split(data []byte, atEOF bool) (advance int, token []byte, err error) {
-	// After a failed read the last line may be a fragment, and the failure is the news.
-	if len(data) == 0 || atEOF && s.lines.Err() != nil {
-		return 0, nil, nil
+	if err := s.lines.Err(); err != nil || len(data) == 0 {
+		return 0, nil, err // after a failed read, what is left may be half a line
 	}
 	end, breaks := s.splitLine(data)
 	rest := data[end:]
