@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/causalflow/causalflow/flows/ad"
 )
@@ -53,6 +54,7 @@ func Minimize(ctx context.Context, objective Objective, options Options) (Report
 		return Report{}, err
 	}
 	r := &run{Objective: objective, options: options, data: data, rate: options.LearningRate}
+	r.workers.New = func() any { return ad.NewTape(ad.Float32) }
 	if err := r.start(ctx); err != nil {
 		return Report{}, err
 	}
@@ -71,7 +73,8 @@ type run struct {
 	Objective
 	options Options
 	data    *batches
-	tapes   []*ad.Tape // one for each share of a batch
+	tapes   []*ad.Tape // hold the gradient of each share of a batch
+	workers sync.Pool  // of the tapes that compute them
 	adam    *ad.Adam
 	rate    float64
 

@@ -33,8 +33,11 @@ func (r *run) step(ctx context.Context) error {
 		t := r.tapes[share]
 		t.Reset()
 		t.Seed(r.options.Seed, uint64(1+r.report.Steps*mostShares+share))
+		worker := r.workers.Get().(*ad.Tape)
+		defer r.workers.Put(worker)
 		for i := share; i < tiles; i += shares {
-			if err := r.differentiate(t.Nested(), batch[i*tile:min((i+1)*tile, len(batch))]); err != nil {
+			worker.NestIn(t)
+			if err := r.differentiate(worker, batch[i*tile:min((i+1)*tile, len(batch))]); err != nil {
 				return err
 			}
 		}

@@ -147,7 +147,7 @@ func (job flowJob) time(ctx context.Context) (flowRates, error) {
 	rates, rng := flowRates{}, rand.New(rand.NewPCG(3, 4))
 	measure := func(task string, rows int, call func() error) {
 		var spent time.Duration
-		for calls := 0; err == nil && (calls < 2 || spent < 300*time.Millisecond); calls++ {
+		for calls := 0; err == nil && (calls < 2 || spent < 150*time.Millisecond); calls++ {
 			start := time.Now()
 			err = call()
 			took := time.Since(start)
@@ -158,20 +158,22 @@ func (job flowJob) time(ctx context.Context) (flowRates, error) {
 		_, err := model.Fit(ctx, job.Columns, nil, flows.Options{Epochs: epochs, Tuning: flows.Tuning{Batch: job.Batch, LearningRate: 1e-3}})
 		return err
 	})
-	var batch [][]float64
-	for _, column := range job.Columns {
-		batch = append(batch, column[:job.Batch])
-	}
-	for bits, precision := range map[string]ad.Precision{"32": ad.Float32, "64": ad.Float64} {
-		model.Precision = precision
-		measure("density"+bits, job.Batch, func() error {
-			_, err := model.LogDensity(ctx, batch, nil)
-			return err
-		})
-		measure("sample"+bits, job.Batch, func() error {
-			_, err := model.Sample(ctx, job.Batch, nil, rng)
-			return err
-		})
+	for _, rows := range []int{job.Batch, len(job.Columns[0])} { // the better counts, as for the peers
+		var x [][]float64
+		for _, column := range job.Columns {
+			x = append(x, column[:rows])
+		}
+		for bits, precision := range map[string]ad.Precision{"32": ad.Float32, "64": ad.Float64} {
+			model.Precision = precision
+			measure("density"+bits, rows, func() error {
+				_, err := model.LogDensity(ctx, x, nil)
+				return err
+			})
+			measure("sample"+bits, rows, func() error {
+				_, err := model.Sample(ctx, rows, nil, rng)
+				return err
+			})
+		}
 	}
 	return rates, err
 }

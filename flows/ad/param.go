@@ -106,13 +106,19 @@ func (t *Tape) Param(p *Param) *Tensor {
 	}
 	x := t.header(p.rows, p.cols, data)
 	if t.TrackParams && !p.frozen {
-		x.owner = t.leaves[p]
-		if x.owner == nil {
-			x.owner = &Tensor{rows: p.rows, cols: p.cols, tracked: true}
-			t.leaves[p] = x.owner
-		}
+		x.owner = t.root.leaf(p)
 	}
 	return x
+}
+
+// leaf returns the owner of p's gradient.
+func (t *Tape) leaf(p *Param) *Tensor {
+	leaf := t.leaves[p]
+	if leaf == nil {
+		leaf = &Tensor{tape: t, rows: p.rows, cols: p.cols, tracked: true}
+		leaf.owner, t.leaves[p] = leaf, leaf
+	}
+	return leaf
 }
 
 // Gradient returns the gradient that Backward has found for p since the last

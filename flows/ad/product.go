@@ -1,7 +1,7 @@
 package ad
 
 import (
-	"math"
+	"sort"
 
 	"github.com/causalflow/causalflow/internal/simd"
 )
@@ -33,45 +33,37 @@ func Dense(weights, bias, x *Tensor, layer Layer) *Tensor {
 	return productOp.Apply(weights.rows, x.cols, args, weights, x, bias)
 }
 
-// A Staircase covers the free elements of a masked matrix with a few
-// rectangles. It saves most when the mask is block lower triangular.
-type Staircase struct{ byRows, byColumns []rectangle }
+// A Staircase bounds the free elements of a masked matrix from above and from
+// the right. It saves most when the mask is block lower triangular.
+type Staircase struct {
+	ends  []int // row i and all above it are zero from this column on
+	bands []band
+}
 
-type rectangle struct{ top, bottom, left, right int }
+// A band is a range of columns that are zero above a row.
+type band struct{ left, right, top int }
 
-// The sizes of a staircase's steps are multiples of the kernels' blocks.
-const stepHeight, stepWidth = 24, 32
+// bandWidth is a multiple of the kernels' vectors.
+const bandWidth = 32
 
 // Staircase describes p's mask. It is nil if there is none.
 func (p *Param) Staircase() *Staircase {
 	if p.mask == nil {
 		return nil
 	}
-	s := &Staircase{}
-	for top := 0; top < p.rows; top += stepHeight {
-		band := rectangle{top, min(top+stepHeight, p.rows), 0, p.cols}
-		band.right = p.freePart(band).right
-		s.byRows = append(s.byRows, band)
-	}
-	for left := 0; left < p.cols; left += stepWidth {
-		band := rectangle{0, p.rows, left, min(left+stepWidth, p.cols)}
-		band.top = p.freePart(band).top
-		s.byColumns = append(s.byColumns, band)
-	}
-	return s
-}
-
-// freePart lowers the top of r and draws in its right side, as far as only masked elements are lost.
-func (p *Param) freePart(r rectangle) rectangle {
-	free := rectangle{r.bottom, r.bottom, r.left, r.left}
-	for i := r.top; i < r.bottom; i++ {
-		for j := r.left; j < r.right; j++ {
+	s, end := &Staircase{}, 0
+	for i := range p.rows {
+		for j := end; j < p.cols; j++ {
 			if p.mask[i*p.cols+j] != 0 {
-				free.top, free.right = min(free.top, i), max(free.right, j+1)
+				end = j + 1
 			}
 		}
+		s.ends = append(s.ends, end)
 	}
-	return free
+	for left := 0; left < p.cols; left += bandWidth {
+		s.bands = append(s.bands, band{left, min(left+bandWidth, p.cols), sort.SearchInts(s.ends, left+1)})
+	}
+	return s
 }
 
 const rectified = 1
@@ -81,43 +73,42 @@ var productOp = Define(product[float32]{}, product[float64]{})
 type product[T Float] struct{}
 
 func (product[T]) Forward(n *Node) {
-	w, x, y := valueMatrix[T](n.In[0]), valueMatrix[T](n.In[1]), valueMatrix[T](n.Out)
-	bands := []rectangle{{0, w.Rows, 0, x.Rows}}
+	w, x := valueMatrix[T](n.In[0]), valueMatrix[T](n.In[1])
+	p := simd.Product[T]{ReLU: n.Mode == rectified}
+	if len(n.In) > 2 {
+		p.Bias = Value[T](n.In[2])
+	}
 	if s, _ := n.Ref.(*Staircase); s != nil {
-		bands = s.byRows
+		p.Ends = s.ends
 	}
-	for _, r := range bands {
-		var bias []T
-		if len(n.In) > 2 {
-			bias = Value[T](n.In[2])[r.top:]
-		}
-		simd.MatMulBias(rowsOf(y, r.top, r.bottom), w.Slice(r.top, r.bottom, 0, r.right), rowsOf(x, 0, r.right), bias)
-	}
-	if n.Mode == rectified {
-		simd.Clamp(y.Data, y.Data, 0, T(math.Inf(1)))
-	}
+	w.Cols = x.Rows
+	p.NN(valueMatrix[T](n.Out), w, x)
 }
 
 func (product[T]) Backward(n *Node) {
-	w, x := valueMatrix[T](n.In[0]), valueMatrix[T](n.In[1])
-	dw, dx, dy := gradMatrix[T](n.In[0]), gradMatrix[T](n.In[1]), gradMatrix[T](n.Out)
+	w, x, dy := valueMatrix[T](n.In[0]), valueMatrix[T](n.In[1]), gradMatrix[T](n.Out)
 	if n.Mode == rectified {
 		simd.Gate(dy.Data, Value[T](n.Out), dy.Data)
 	}
 	if len(n.In) > 2 && n.In[2].Tracked() {
 		addFolded(gradMatrix[T](n.In[2]), dy)
 	}
-	bands := []rectangle{{0, w.Rows, 0, x.Rows}}
+	bands := []band{{0, x.Rows, 0}}
 	if s, _ := n.Ref.(*Staircase); s != nil {
-		bands = s.byColumns
+		bands = s.bands
 	}
-	for _, r := range bands {
-		below := rowsOf(dy, r.top, r.bottom)
-		if dx.Data != nil {
-			simd.AddMatMulTN(rowsOf(dx, r.left, r.right), w.Slice(r.top, r.bottom, r.left, r.right), below)
+	if n.In[1].Tracked() {
+		p := simd.Product[T]{Add: !n.In[1].overwriteGrad()}
+		dx := gradMatrix[T](n.In[1])
+		for _, b := range bands {
+			p.TN(rowsOf(dx, b.left, b.right), w.Slice(b.top, w.Rows, b.left, b.right), rowsOf(dy, b.top, w.Rows))
 		}
-		if dw.Data != nil {
-			simd.AddMatMulNT(dw.Slice(r.top, r.bottom, r.left, r.right), below, rowsOf(x, r.left, r.right))
+	}
+	if n.In[0].Tracked() {
+		p := simd.Product[T]{Add: len(bands) != 1 || bands[0] != band{0, w.Cols, 0} || !n.In[0].overwriteGrad()}
+		dw := gradMatrix[T](n.In[0])
+		for _, b := range bands {
+			p.NT(dw.Slice(b.top, w.Rows, b.left, b.right), rowsOf(dy, b.top, w.Rows), rowsOf(x, b.left, b.right))
 		}
 	}
 }

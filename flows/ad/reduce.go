@@ -74,19 +74,24 @@ type softmax[T Float] struct{}
 func (softmax[T]) Forward(n *Node) {
 	x, y := valueMatrix[T](n.In[0]), valueMatrix[T](n.Out)
 	row := Scratch[T](n, x.Cols)
-	copy(row, x.Row(0))
-	for i := 1; i < x.Rows; i++ {
-		simd.Max(row, row, x.Row(i))
-	}
-	for i := range x.Rows {
-		simd.Sub(y.Row(i), x.Row(i), row)
-	}
-	simd.Exp(y.Data, y.Data)
+	shiftedExp(y, x, row)
 	clear(row)
 	addFolded(simd.Dense(row, 1, x.Cols), y)
 	for i := range x.Rows {
 		simd.Div(y.Row(i), y.Row(i), row)
 	}
+}
+
+// shiftedExp sets y to the exponential of x less each column's largest element, which it leaves in largest.
+func shiftedExp[T Float](y, x simd.Matrix[T], largest []T) {
+	copy(largest, x.Row(0))
+	for i := 1; i < x.Rows; i++ {
+		simd.Max(largest, largest, x.Row(i))
+	}
+	for i := range x.Rows {
+		simd.Sub(y.Row(i), x.Row(i), largest)
+	}
+	simd.Exp(y.Data, y.Data)
 }
 
 func (softmax[T]) Backward(n *Node) {

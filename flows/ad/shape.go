@@ -22,6 +22,9 @@ func (x *Tensor) Slice(from, to int) *Tensor {
 	if from < 0 || to < from || to > x.rows {
 		panic(fmt.Sprintf("ad: rows [%d, %d) of a tensor with %d", from, to, x.rows))
 	}
+	if to-from == x.rows {
+		return x
+	}
 	return x.view(from*x.cols, to-from, x.cols)
 }
 

@@ -14,7 +14,7 @@ const (
 	Float32
 )
 
-func (p Precision) bytes() int { return 8 >> p }
+func (p Precision) bytes() int { return 8 >> (p & 1) }
 
 // A Tape holds tensors in the order of their making.
 type Tape struct {
@@ -28,21 +28,22 @@ type Tape struct {
 	// Rand is the source of any noise that the computation needs.
 	Rand *rand.Rand
 
-	precision     Precision
-	source        rand.PCG
-	memory        *arena
-	live, spare   []*Tensor
-	scratch       []block
-	paused        bool
-	penalty       *Tensor
-	leaves        map[*Param]*Tensor // own the gradients of parameters
-	parent, child *Tape
+	precision   Precision
+	source      rand.PCG
+	memory      *arena
+	live, spare []*Tensor
+	scratch     []block
+	paused      bool
+	penalty     *Tensor
+	leaves      map[*Param]*Tensor // own the gradients of parameters
+	root        *Tape              // whose leaves this tape uses: itself, unless it is nested
+	child       *Tape
 }
 
 // NewTape returns an empty tape.
 func NewTape(precision Precision) *Tape {
 	t := &Tape{precision: precision, memory: new(arena), leaves: map[*Param]*Tensor{}}
-	t.Rand = rand.New(&t.source)
+	t.root, t.Rand = t, rand.New(&t.source)
 	return t
 }
 
@@ -70,10 +71,8 @@ func (t *Tape) Reset() {
 		t.recycle(x)
 	}
 	t.live, t.penalty, t.paused = t.live[:0], nil, false
-	if t.parent == nil {
-		for _, leaf := range t.leaves {
-			t.memory.give(&leaf.grad)
-		}
+	for _, leaf := range t.leaves {
+		t.memory.give(&leaf.grad)
 	}
 }
 
@@ -90,11 +89,17 @@ func (t *Tape) recycle(x *Tensor) {
 // the same tape, reset; that one can nest another.
 func (t *Tape) Nested() *Tape {
 	if t.child == nil {
-		t.child = &Tape{precision: t.precision, memory: t.memory, leaves: t.leaves, parent: t}
+		t.child = &Tape{precision: t.precision, memory: t.memory}
 	}
-	t.child.Reset()
-	t.child.TrackParams, t.child.Training, t.child.Rand = t.TrackParams, t.Training, t.Rand
+	t.child.NestIn(t)
 	return t.child
+}
+
+// NestIn resets t and makes it serve as outer's nested tape would, but with its
+// own memory. One tape that is warm in the cache can so work for several in turn.
+func (t *Tape) NestIn(outer *Tape) {
+	t.Reset()
+	t.root, t.TrackParams, t.Training, t.Rand = outer.root, outer.TrackParams, outer.Training, outer.Rand
 }
 
 // Untracked runs f without recording, so that its results are constants.
@@ -120,12 +125,21 @@ func (t *Tape) Release(since Mark, keep ...*Tensor) {
 	}
 	t.live = t.live[:since]
 	for _, x := range recent {
-		if slices.ContainsFunc(keep, func(k *Tensor) bool { return k != nil && (k == x || k.owner == x || k.lender == x) }) {
+		if x.neededBy(keep) {
 			t.live = append(t.live, x)
 		} else {
 			t.recycle(x)
 		}
 	}
+}
+
+func (x *Tensor) neededBy(tensors []*Tensor) bool {
+	for _, y := range tensors {
+		if y != nil && (y == x || y.owner == x || y.lender == x) {
+			return true
+		}
+	}
+	return false
 }
 
 // Penalize adds a term, one value or one for each column, to the loss of a training step.

@@ -180,11 +180,21 @@ func (x *Tensor) AddGrad(g *Tensor) {
 // gradient starts at zero when first asked for.
 func (x *Tensor) gradient() unsafe.Pointer {
 	owner, size := x.owner, x.tape.precision.bytes()
-	if owner.grad.start == nil {
-		owner.grad = x.tape.memory.take(owner.Len() * size)
+	if owner.overwriteGrad() {
 		clear(unsafe.Slice((*byte)(owner.grad.start), owner.Len()*size))
 	}
 	return unsafe.Add(owner.grad.start, x.offset*size)
+}
+
+// overwriteGrad reports whether the caller is the first to touch the gradient
+// and covers all of it. If so it must set every element, which saves clearing them.
+func (x *Tensor) overwriteGrad() bool {
+	owner := x.owner
+	if owner.grad.start != nil || x.Len() != owner.Len() {
+		return false
+	}
+	owner.grad = owner.tape.memory.take(owner.Len() * owner.tape.precision.bytes())
+	return true
 }
 
 func (x *Tensor) mustBe(rows, cols int) {

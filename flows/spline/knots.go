@@ -9,8 +9,7 @@ type grid struct {
 
 // edges cuts the interval into bins whose widths are a softmax of raw, with a floor.
 func (g grid) edges(raw *ad.Tensor) *ad.Tensor {
-	least := min(floor, 0.5/float64(g.bins))
-	return g.accumulate(raw.Softmax().ScaleShift(1-least*float64(g.bins), least))
+	return raw.Partition(g.bound, min(floor, 0.5/float64(g.bins)))
 }
 
 // accumulate lays bins with the given shares end to end. The last edge is the bound exactly.

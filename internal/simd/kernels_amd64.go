@@ -69,10 +69,10 @@ func avx2Sum32(a *byte, b *byte, n int) float64
 func avx2Dot32(a *byte, b *byte, n int) float64
 
 //go:noescape
-func avx2Panel2x32(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
+func avx2Panel2x32(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
 
 //go:noescape
-func avx2Panel1x32(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
+func avx2Panel1x32(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
 
 //go:noescape
 func avx2Transpose32(dst *byte, a *byte, n int, dstStride int, aStride int)
@@ -147,10 +147,10 @@ func avx2Sum64(a *byte, b *byte, n int) float64
 func avx2Dot64(a *byte, b *byte, n int) float64
 
 //go:noescape
-func avx2Panel2x64(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
+func avx2Panel2x64(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
 
 //go:noescape
-func avx2Panel1x64(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
+func avx2Panel1x64(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
 
 //go:noescape
 func avx2Transpose64(dst *byte, a *byte, n int, dstStride int, aStride int)
@@ -225,13 +225,13 @@ func avx512Sum32(a *byte, b *byte, n int) float64
 func avx512Dot32(a *byte, b *byte, n int) float64
 
 //go:noescape
-func avx512Panel4x32(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
+func avx512Panel4x32(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
 
 //go:noescape
-func avx512Panel2x32(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
+func avx512Panel2x32(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
 
 //go:noescape
-func avx512Panel1x32(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
+func avx512Panel1x32(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
 
 //go:noescape
 func avx512Fill64(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
@@ -300,10 +300,10 @@ func avx512Sum64(a *byte, b *byte, n int) float64
 func avx512Dot64(a *byte, b *byte, n int) float64
 
 //go:noescape
-func avx512Panel4x64(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
+func avx512Panel4x64(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
 
 //go:noescape
-func avx512Panel2x64(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
+func avx512Panel2x64(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
 
 //go:noescape
-func avx512Panel1x64(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
+func avx512Panel1x64(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)

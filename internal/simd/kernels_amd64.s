@@ -13,11 +13,11 @@ DATA wordOffsets<>+28(SB)/4, $0x0000001c
 GLOBL wordOffsets<>(SB), RODATA|NOPTR, $32
 
 // func avx2Fill32(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2
 TEXT ·avx2Fill32(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
-	MOVSD        p+40(FP), X0
+	VMOVSD       p+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
 	CMPQ         CX, $0x08
@@ -278,16 +278,16 @@ swept:
 	RET
 
 // func avx2ScaleShift32(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, AVX2, FMA3
 TEXT ·avx2ScaleShift32(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	MOVQ         a+8(FP), DX
-	MOVSD        p+40(FP), X0
+	VMOVSD       p+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
-	MOVSD        q+48(FP), X1
-	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X0, Y0
+	VMOVSD       q+48(FP), X1
+	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X1, Y1
 	CMPQ         CX, $0x08
 	JL           wholeDone
@@ -320,17 +320,17 @@ swept:
 	RET
 
 // func avx2Combine32(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, AVX2, FMA3
 TEXT ·avx2Combine32(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	MOVQ         a+8(FP), DX
 	MOVQ         b+16(FP), BX
-	MOVSD        p+40(FP), X0
+	VMOVSD       p+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
-	MOVSD        q+48(FP), X1
-	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X0, Y0
+	VMOVSD       q+48(FP), X1
+	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X1, Y1
 	CMPQ         CX, $0x08
 	JL           wholeDone
@@ -368,16 +368,16 @@ swept:
 	RET
 
 // func avx2Clamp32(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2
 TEXT ·avx2Clamp32(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	MOVQ         a+8(FP), DX
-	MOVSD        p+40(FP), X0
+	VMOVSD       p+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
-	MOVSD        q+48(FP), X1
-	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X0, Y0
+	VMOVSD       q+48(FP), X1
+	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X1, Y1
 	CMPQ         CX, $0x08
 	JL           wholeDone
@@ -1612,585 +1612,762 @@ swept:
 	MOVSD        X0, ret+24(FP)
 	RET
 
-// func avx2Panel2x32(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
-// Requires: AVX, FMA3
-TEXT ·avx2Panel2x32(SB), NOSPLIT, $0-96
+// func avx2Panel2x32(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·avx2Panel2x32(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ bias+24(FP), DX
-	MOVQ aRow+64(FP), BX
-	MOVQ aColumn+72(FP), SI
-	MOVQ bStride+80(FP), DI
-	MOVQ m+32(FP), R8
-	CMPQ R8, $0x06
+	MOVQ ends+32(FP), BX
+	MOVQ aRow+80(FP), SI
+	MOVQ aColumn+88(FP), DI
+	MOVQ bStride+96(FP), R8
+	MOVQ m+40(FP), R9
+	CMPQ R9, $0x06
 	JL   rows6Done
 
 rows6:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows6Resume
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y2
 	VBROADCASTSS (DX), Y3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y4
 	VBROADCASTSS (DX), Y5
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y6
 	VBROADCASTSS (DX), Y7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y8
 	VBROADCASTSS (DX), Y9
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y10
 	VBROADCASTSS (DX), Y11
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows6Started
 
 rows6Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y2
-	VMOVUPS 32(R9), Y3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y6
-	VMOVUPS 32(R9), Y7
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y8
-	VMOVUPS 32(R9), Y9
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y10
-	VMOVUPS 32(R9), Y11
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y2
+	VMOVUPS 32(R10), Y3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y4
+	VMOVUPS 32(R10), Y5
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y6
+	VMOVUPS 32(R10), Y7
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y8
+	VMOVUPS 32(R10), Y9
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y10
+	VMOVUPS 32(R10), Y11
+	ADDQ    R11, R10
 
 rows6Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows6Counted
+	MOVQ    40(BX), R11
+	ADDQ    $0x00000030, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows6Counted:
+	TESTQ R10, R10
+	JLE   rows6Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows6Sum:
-	VMOVUPS      (R9), Y12
-	VMOVUPS      32(R9), Y13
-	VBROADCASTSS (R11), Y14
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSS (R12), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (R11)(BX*1), Y14
+	VBROADCASTSS (R12)(SI*1), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (R11)(BX*2), Y14
+	VBROADCASTSS (R12)(SI*2), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (R12), Y14
+	VBROADCASTSS (R13), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (R12)(BX*1), Y14
+	VBROADCASTSS (R13)(SI*1), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R12)(BX*2), Y14
+	VBROADCASTSS (R13)(SI*2), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows6Sum
-	MOVQ         cStride+56(FP), R9
+
+rows6Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X12
+	VCVTSD2SS    X12, X12, X12
+	VBROADCASTSS X12, Y12
+	VMAXPS       Y0, Y12, Y0
 	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y8, (AX)
-	VMOVUPS      Y9, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y10, (AX)
-	VMOVUPS      Y11, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x06, R8
-	CMPQ         R8, $0x06
+	VMAXPS       Y1, Y12, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y2, Y12, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPS       Y3, Y12, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y4, Y12, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPS       Y5, Y12, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y6, Y12, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPS       Y7, Y12, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y8, Y12, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPS       Y9, Y12, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y10, Y12, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPS       Y11, Y12, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x06, R9
+	CMPQ         R9, $0x06
 	JGE          rows6
 
 rows6Done:
-	CMPQ R8, $0x04
+	CMPQ R9, $0x04
 	JL   rows4Done
 
 rows4:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows4Resume
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y2
 	VBROADCASTSS (DX), Y3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y4
 	VBROADCASTSS (DX), Y5
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y6
 	VBROADCASTSS (DX), Y7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows4Started
 
 rows4Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y2
-	VMOVUPS 32(R9), Y3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y6
-	VMOVUPS 32(R9), Y7
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y2
+	VMOVUPS 32(R10), Y3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y4
+	VMOVUPS 32(R10), Y5
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y6
+	VMOVUPS 32(R10), Y7
+	ADDQ    R11, R10
 
 rows4Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows4Counted
+	MOVQ    24(BX), R11
+	ADDQ    $0x00000020, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows4Counted:
+	TESTQ R10, R10
+	JLE   rows4Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows4Sum:
-	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
-	VBROADCASTSS (R11), Y10
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VBROADCASTSS (R12), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (R11)(BX*1), Y10
+	VBROADCASTSS (R12)(SI*1), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (R11)(BX*2), Y10
+	VBROADCASTSS (R12)(SI*2), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS (R12), Y10
+	VBROADCASTSS (R13), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows4Sum
-	MOVQ         cStride+56(FP), R9
+
+rows4Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X8
+	VCVTSD2SS    X8, X8, X8
+	VBROADCASTSS X8, Y8
+	VMAXPS       Y0, Y8, Y0
 	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x04, R8
-	CMPQ         R8, $0x04
+	VMAXPS       Y1, Y8, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y2, Y8, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPS       Y3, Y8, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y4, Y8, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPS       Y5, Y8, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y6, Y8, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPS       Y7, Y8, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x04, R9
+	CMPQ         R9, $0x04
 	JGE          rows4
 
 rows4Done:
-	CMPQ R8, $0x02
+	CMPQ R9, $0x02
 	JL   rows2Done
 
 rows2:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows2Resume
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y2
 	VBROADCASTSS (DX), Y3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows2Started
 
 rows2Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y2
-	VMOVUPS 32(R9), Y3
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y2
+	VMOVUPS 32(R10), Y3
+	ADDQ    R11, R10
 
 rows2Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows2Counted
+	MOVQ    8(BX), R11
+	ADDQ    $0x00000010, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows2Counted:
+	TESTQ R10, R10
+	JLE   rows2Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows2Sum:
-	VMOVUPS      (R9), Y4
-	VMOVUPS      32(R9), Y5
-	VBROADCASTSS (R11), Y6
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VBROADCASTSS (R12), Y6
 	VFMADD231PS  Y4, Y6, Y0
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R11)(BX*1), Y6
+	VBROADCASTSS (R12)(SI*1), Y6
 	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows2Sum
-	MOVQ         cStride+56(FP), R9
+
+rows2Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X4
+	VCVTSD2SS    X4, X4, X4
+	VBROADCASTSS X4, Y4
+	VMAXPS       Y0, Y4, Y0
 	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x02, R8
-	CMPQ         R8, $0x02
+	VMAXPS       Y1, Y4, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y2, Y4, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPS       Y3, Y4, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x02, R9
+	CMPQ         R9, $0x02
 	JGE          rows2
 
 rows2Done:
-	CMPQ R8, $0x01
+	CMPQ R9, $0x01
 	JL   rows1Done
 
 rows1:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows1Resume
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows1Started
 
 rows1Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    R11, R10
 
 rows1Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows1Counted
+	MOVQ    (BX), R11
+	ADDQ    $0x00000008, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows1Counted:
+	TESTQ R10, R10
+	JLE   rows1Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows1Sum:
-	VMOVUPS      (R9), Y2
-	VMOVUPS      32(R9), Y3
-	VBROADCASTSS (R11), Y4
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y3
+	VBROADCASTSS (R12), Y4
 	VFMADD231PS  Y2, Y4, Y0
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows1Sum
-	MOVQ         cStride+56(FP), R9
+
+rows1Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X2
+	VCVTSD2SS    X2, X2, X2
+	VBROADCASTSS X2, Y2
+	VMAXPS       Y0, Y2, Y0
 	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x01, R8
-	CMPQ         R8, $0x01
+	VMAXPS       Y1, Y2, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
 	JGE          rows1
 
 rows1Done:
 	VZEROUPPER
 	RET
 
-// func avx2Panel1x32(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·avx2Panel1x32(SB), NOSPLIT, $0-96
+// func avx2Panel1x32(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·avx2Panel1x32(SB), NOSPLIT, $0-120
 	MOVQ         c+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         bias+24(FP), DX
-	MOVQ         aRow+64(FP), BX
-	MOVQ         aColumn+72(FP), SI
-	MOVQ         bStride+80(FP), DI
-	MOVQ         n+40(FP), R8
-	IMUL3Q       $0x04, R8, R8
-	VMOVQ        R8, X0
+	MOVQ         ends+32(FP), BX
+	MOVQ         aRow+80(FP), SI
+	MOVQ         aColumn+88(FP), DI
+	MOVQ         bStride+96(FP), R8
+	MOVQ         n+48(FP), R9
+	IMUL3Q       $0x04, R9, R9
+	VMOVQ        R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     wordOffsets<>+0(SB), Y0, Y0
-	MOVQ         m+32(FP), R8
-	CMPQ         R8, $0x06
+	MOVQ         m+40(FP), R9
+	CMPQ         R9, $0x06
 	JL           rows6Done
 
 rows6:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows6Resume
 	VBROADCASTSS (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y2
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y4
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y5
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y6
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows6Started
 
 rows6Resume:
-	MOVQ       cStride+56(FP), R10
-	MOVQ       AX, R9
-	VMASKMOVPS (R9), Y0, Y1
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y2
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y3
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y4
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y5
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y6
-	ADDQ       R10, R9
+	MOVQ       cStride+72(FP), R11
+	MOVQ       AX, R10
+	VMASKMOVPS (R10), Y0, Y1
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y2
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y3
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y4
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y5
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y6
+	ADDQ       R11, R10
 
 rows6Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows6Counted
+	MOVQ    40(BX), R11
+	ADDQ    $0x00000030, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows6Counted:
+	TESTQ R10, R10
+	JLE   rows6Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows6Sum:
-	VMASKMOVPS   (R9), Y0, Y7
-	VBROADCASTSS (R11), Y8
-	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (R11)(BX*1), Y8
-	VFMADD231PS  Y7, Y8, Y2
-	VBROADCASTSS (R11)(BX*2), Y8
-	VFMADD231PS  Y7, Y8, Y3
+	VMASKMOVPS   (R11), Y0, Y7
 	VBROADCASTSS (R12), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R12)(SI*1), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VBROADCASTSS (R12)(SI*2), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS (R13), Y8
 	VFMADD231PS  Y7, Y8, Y4
-	VBROADCASTSS (R12)(BX*1), Y8
+	VBROADCASTSS (R13)(SI*1), Y8
 	VFMADD231PS  Y7, Y8, Y5
-	VBROADCASTSS (R12)(BX*2), Y8
+	VBROADCASTSS (R13)(SI*2), Y8
 	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows6Sum
-	MOVQ         cStride+56(FP), R9
+
+rows6Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X7
+	VCVTSD2SS    X7, X7, X7
+	VBROADCASTSS X7, Y7
+	VMAXPS       Y1, Y7, Y1
 	VMASKMOVPS   Y1, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y2, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y3, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y4, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y5, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y6, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x06, R8
-	CMPQ         R8, $0x06
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y2, Y7, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y3, Y7, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y4, Y7, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y5, Y7, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y6, Y7, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x06, R9
+	CMPQ         R9, $0x06
 	JGE          rows6
 
 rows6Done:
-	CMPQ R8, $0x04
+	CMPQ R9, $0x04
 	JL   rows4Done
 
 rows4:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows4Resume
 	VBROADCASTSS (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y2
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y4
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows4Started
 
 rows4Resume:
-	MOVQ       cStride+56(FP), R10
-	MOVQ       AX, R9
-	VMASKMOVPS (R9), Y0, Y1
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y2
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y3
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y4
-	ADDQ       R10, R9
+	MOVQ       cStride+72(FP), R11
+	MOVQ       AX, R10
+	VMASKMOVPS (R10), Y0, Y1
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y2
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y3
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y4
+	ADDQ       R11, R10
 
 rows4Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows4Counted
+	MOVQ    24(BX), R11
+	ADDQ    $0x00000020, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows4Counted:
+	TESTQ R10, R10
+	JLE   rows4Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows4Sum:
-	VMASKMOVPS   (R9), Y0, Y5
-	VBROADCASTSS (R11), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R11)(BX*1), Y6
-	VFMADD231PS  Y5, Y6, Y2
-	VBROADCASTSS (R11)(BX*2), Y6
-	VFMADD231PS  Y5, Y6, Y3
+	VMASKMOVPS   (R11), Y0, Y5
 	VBROADCASTSS (R12), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (R12)(SI*1), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (R12)(SI*2), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS (R13), Y6
 	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows4Sum
-	MOVQ         cStride+56(FP), R9
+
+rows4Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X5
+	VCVTSD2SS    X5, X5, X5
+	VBROADCASTSS X5, Y5
+	VMAXPS       Y1, Y5, Y1
 	VMASKMOVPS   Y1, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y2, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y3, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y4, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x04, R8
-	CMPQ         R8, $0x04
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y2, Y5, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y3, Y5, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y4, Y5, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x04, R9
+	CMPQ         R9, $0x04
 	JGE          rows4
 
 rows4Done:
-	CMPQ R8, $0x02
+	CMPQ R9, $0x02
 	JL   rows2Done
 
 rows2:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows2Resume
 	VBROADCASTSS (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Y2
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows2Started
 
 rows2Resume:
-	MOVQ       cStride+56(FP), R10
-	MOVQ       AX, R9
-	VMASKMOVPS (R9), Y0, Y1
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y2
-	ADDQ       R10, R9
+	MOVQ       cStride+72(FP), R11
+	MOVQ       AX, R10
+	VMASKMOVPS (R10), Y0, Y1
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y2
+	ADDQ       R11, R10
 
 rows2Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows2Counted
+	MOVQ    8(BX), R11
+	ADDQ    $0x00000010, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows2Counted:
+	TESTQ R10, R10
+	JLE   rows2Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows2Sum:
-	VMASKMOVPS   (R9), Y0, Y3
-	VBROADCASTSS (R11), Y4
+	VMASKMOVPS   (R11), Y0, Y3
+	VBROADCASTSS (R12), Y4
 	VFMADD231PS  Y3, Y4, Y1
-	VBROADCASTSS (R11)(BX*1), Y4
+	VBROADCASTSS (R12)(SI*1), Y4
 	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows2Sum
-	MOVQ         cStride+56(FP), R9
+
+rows2Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X3
+	VCVTSD2SS    X3, X3, X3
+	VBROADCASTSS X3, Y3
+	VMAXPS       Y1, Y3, Y1
 	VMASKMOVPS   Y1, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y2, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x02, R8
-	CMPQ         R8, $0x02
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Y2, Y3, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x02, R9
+	CMPQ         R9, $0x02
 	JGE          rows2
 
 rows2Done:
-	CMPQ R8, $0x01
+	CMPQ R9, $0x01
 	JL   rows1Done
 
 rows1:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows1Resume
 	VBROADCASTSS (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows1Started
 
 rows1Resume:
-	MOVQ       cStride+56(FP), R10
-	MOVQ       AX, R9
-	VMASKMOVPS (R9), Y0, Y1
-	ADDQ       R10, R9
+	MOVQ       cStride+72(FP), R11
+	MOVQ       AX, R10
+	VMASKMOVPS (R10), Y0, Y1
+	ADDQ       R11, R10
 
 rows1Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows1Counted
+	MOVQ    (BX), R11
+	ADDQ    $0x00000008, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows1Counted:
+	TESTQ R10, R10
+	JLE   rows1Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows1Sum:
-	VMASKMOVPS   (R9), Y0, Y2
-	VBROADCASTSS (R11), Y3
+	VMASKMOVPS   (R11), Y0, Y2
+	VBROADCASTSS (R12), Y3
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows1Sum
-	MOVQ         cStride+56(FP), R9
+
+rows1Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X2
+	VCVTSD2SS    X2, X2, X2
+	VBROADCASTSS X2, Y2
+	VMAXPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x01, R8
-	CMPQ         R8, $0x01
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
 	JGE          rows1
 
 rows1Done:
@@ -2274,11 +2451,11 @@ groupDone:
 	RET
 
 // func avx2Fill64(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2
 TEXT ·avx2Fill64(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
-	MOVSD        p+40(FP), X0
+	VMOVSD       p+40(FP), X0
 	VBROADCASTSD X0, Y0
 	CMPQ         CX, $0x04
 	JL           wholeDone
@@ -2538,14 +2715,14 @@ swept:
 	RET
 
 // func avx2ScaleShift64(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, AVX2, FMA3
 TEXT ·avx2ScaleShift64(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	MOVQ         a+8(FP), DX
-	MOVSD        p+40(FP), X0
-	MOVSD        q+48(FP), X1
+	VMOVSD       p+40(FP), X0
 	VBROADCASTSD X0, Y0
+	VMOVSD       q+48(FP), X1
 	VBROADCASTSD X1, Y1
 	CMPQ         CX, $0x04
 	JL           wholeDone
@@ -2578,15 +2755,15 @@ swept:
 	RET
 
 // func avx2Combine64(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, AVX2, FMA3
 TEXT ·avx2Combine64(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	MOVQ         a+8(FP), DX
 	MOVQ         b+16(FP), BX
-	MOVSD        p+40(FP), X0
-	MOVSD        q+48(FP), X1
+	VMOVSD       p+40(FP), X0
 	VBROADCASTSD X0, Y0
+	VMOVSD       q+48(FP), X1
 	VBROADCASTSD X1, Y1
 	CMPQ         CX, $0x04
 	JL           wholeDone
@@ -2624,14 +2801,14 @@ swept:
 	RET
 
 // func avx2Clamp64(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2
 TEXT ·avx2Clamp64(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	MOVQ         a+8(FP), DX
-	MOVSD        p+40(FP), X0
-	MOVSD        q+48(FP), X1
+	VMOVSD       p+40(FP), X0
 	VBROADCASTSD X0, Y0
+	VMOVSD       q+48(FP), X1
 	VBROADCASTSD X1, Y1
 	CMPQ         CX, $0x04
 	JL           wholeDone
@@ -4078,585 +4255,754 @@ swept:
 	MOVSD        X0, ret+24(FP)
 	RET
 
-// func avx2Panel2x64(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
-// Requires: AVX, FMA3
-TEXT ·avx2Panel2x64(SB), NOSPLIT, $0-96
+// func avx2Panel2x64(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·avx2Panel2x64(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ bias+24(FP), DX
-	MOVQ aRow+64(FP), BX
-	MOVQ aColumn+72(FP), SI
-	MOVQ bStride+80(FP), DI
-	MOVQ m+32(FP), R8
-	CMPQ R8, $0x06
+	MOVQ ends+32(FP), BX
+	MOVQ aRow+80(FP), SI
+	MOVQ aColumn+88(FP), DI
+	MOVQ bStride+96(FP), R8
+	MOVQ m+40(FP), R9
+	CMPQ R9, $0x06
 	JL   rows6Done
 
 rows6:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows6Resume
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y2
 	VBROADCASTSD (DX), Y3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y4
 	VBROADCASTSD (DX), Y5
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y6
 	VBROADCASTSD (DX), Y7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y8
 	VBROADCASTSD (DX), Y9
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y10
 	VBROADCASTSD (DX), Y11
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows6Started
 
 rows6Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y2
-	VMOVUPS 32(R9), Y3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y6
-	VMOVUPS 32(R9), Y7
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y8
-	VMOVUPS 32(R9), Y9
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y10
-	VMOVUPS 32(R9), Y11
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y2
+	VMOVUPS 32(R10), Y3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y4
+	VMOVUPS 32(R10), Y5
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y6
+	VMOVUPS 32(R10), Y7
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y8
+	VMOVUPS 32(R10), Y9
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y10
+	VMOVUPS 32(R10), Y11
+	ADDQ    R11, R10
 
 rows6Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows6Counted
+	MOVQ    40(BX), R11
+	ADDQ    $0x00000030, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows6Counted:
+	TESTQ R10, R10
+	JLE   rows6Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows6Sum:
-	VMOVUPS      (R9), Y12
-	VMOVUPS      32(R9), Y13
-	VBROADCASTSD (R11), Y14
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSD (R12), Y14
 	VFMADD231PD  Y12, Y14, Y0
 	VFMADD231PD  Y13, Y14, Y1
-	VBROADCASTSD (R11)(BX*1), Y14
+	VBROADCASTSD (R12)(SI*1), Y14
 	VFMADD231PD  Y12, Y14, Y2
 	VFMADD231PD  Y13, Y14, Y3
-	VBROADCASTSD (R11)(BX*2), Y14
+	VBROADCASTSD (R12)(SI*2), Y14
 	VFMADD231PD  Y12, Y14, Y4
 	VFMADD231PD  Y13, Y14, Y5
-	VBROADCASTSD (R12), Y14
+	VBROADCASTSD (R13), Y14
 	VFMADD231PD  Y12, Y14, Y6
 	VFMADD231PD  Y13, Y14, Y7
-	VBROADCASTSD (R12)(BX*1), Y14
+	VBROADCASTSD (R13)(SI*1), Y14
 	VFMADD231PD  Y12, Y14, Y8
 	VFMADD231PD  Y13, Y14, Y9
-	VBROADCASTSD (R12)(BX*2), Y14
+	VBROADCASTSD (R13)(SI*2), Y14
 	VFMADD231PD  Y12, Y14, Y10
 	VFMADD231PD  Y13, Y14, Y11
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows6Sum
-	MOVQ         cStride+56(FP), R9
+
+rows6Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X12
+	VBROADCASTSD X12, Y12
+	VMAXPD       Y0, Y12, Y0
 	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y8, (AX)
-	VMOVUPS      Y9, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y10, (AX)
-	VMOVUPS      Y11, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x06, R8
-	CMPQ         R8, $0x06
+	VMAXPD       Y1, Y12, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y2, Y12, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPD       Y3, Y12, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y4, Y12, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPD       Y5, Y12, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y6, Y12, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPD       Y7, Y12, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y8, Y12, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPD       Y9, Y12, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y10, Y12, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPD       Y11, Y12, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x06, R9
+	CMPQ         R9, $0x06
 	JGE          rows6
 
 rows6Done:
-	CMPQ R8, $0x04
+	CMPQ R9, $0x04
 	JL   rows4Done
 
 rows4:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows4Resume
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y2
 	VBROADCASTSD (DX), Y3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y4
 	VBROADCASTSD (DX), Y5
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y6
 	VBROADCASTSD (DX), Y7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows4Started
 
 rows4Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y2
-	VMOVUPS 32(R9), Y3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y6
-	VMOVUPS 32(R9), Y7
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y2
+	VMOVUPS 32(R10), Y3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y4
+	VMOVUPS 32(R10), Y5
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y6
+	VMOVUPS 32(R10), Y7
+	ADDQ    R11, R10
 
 rows4Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows4Counted
+	MOVQ    24(BX), R11
+	ADDQ    $0x00000020, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows4Counted:
+	TESTQ R10, R10
+	JLE   rows4Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows4Sum:
-	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
-	VBROADCASTSD (R11), Y10
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VBROADCASTSD (R12), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
-	VBROADCASTSD (R11)(BX*1), Y10
+	VBROADCASTSD (R12)(SI*1), Y10
 	VFMADD231PD  Y8, Y10, Y2
 	VFMADD231PD  Y9, Y10, Y3
-	VBROADCASTSD (R11)(BX*2), Y10
+	VBROADCASTSD (R12)(SI*2), Y10
 	VFMADD231PD  Y8, Y10, Y4
 	VFMADD231PD  Y9, Y10, Y5
-	VBROADCASTSD (R12), Y10
+	VBROADCASTSD (R13), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows4Sum
-	MOVQ         cStride+56(FP), R9
+
+rows4Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X8
+	VBROADCASTSD X8, Y8
+	VMAXPD       Y0, Y8, Y0
 	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x04, R8
-	CMPQ         R8, $0x04
+	VMAXPD       Y1, Y8, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y2, Y8, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPD       Y3, Y8, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y4, Y8, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPD       Y5, Y8, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y6, Y8, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPD       Y7, Y8, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x04, R9
+	CMPQ         R9, $0x04
 	JGE          rows4
 
 rows4Done:
-	CMPQ R8, $0x02
+	CMPQ R9, $0x02
 	JL   rows2Done
 
 rows2:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows2Resume
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y2
 	VBROADCASTSD (DX), Y3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows2Started
 
 rows2Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R10, R9
-	VMOVUPS (R9), Y2
-	VMOVUPS 32(R9), Y3
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    R11, R10
+	VMOVUPS (R10), Y2
+	VMOVUPS 32(R10), Y3
+	ADDQ    R11, R10
 
 rows2Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows2Counted
+	MOVQ    8(BX), R11
+	ADDQ    $0x00000010, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows2Counted:
+	TESTQ R10, R10
+	JLE   rows2Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows2Sum:
-	VMOVUPS      (R9), Y4
-	VMOVUPS      32(R9), Y5
-	VBROADCASTSD (R11), Y6
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VBROADCASTSD (R12), Y6
 	VFMADD231PD  Y4, Y6, Y0
 	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (R11)(BX*1), Y6
+	VBROADCASTSD (R12)(SI*1), Y6
 	VFMADD231PD  Y4, Y6, Y2
 	VFMADD231PD  Y5, Y6, Y3
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows2Sum
-	MOVQ         cStride+56(FP), R9
+
+rows2Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X4
+	VBROADCASTSD X4, Y4
+	VMAXPD       Y0, Y4, Y0
 	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x02, R8
-	CMPQ         R8, $0x02
+	VMAXPD       Y1, Y4, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y2, Y4, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPD       Y3, Y4, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x02, R9
+	CMPQ         R9, $0x02
 	JGE          rows2
 
 rows2Done:
-	CMPQ R8, $0x01
+	CMPQ R9, $0x01
 	JL   rows1Done
 
 rows1:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows1Resume
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows1Started
 
 rows1Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    R11, R10
 
 rows1Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows1Counted
+	MOVQ    (BX), R11
+	ADDQ    $0x00000008, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows1Counted:
+	TESTQ R10, R10
+	JLE   rows1Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows1Sum:
-	VMOVUPS      (R9), Y2
-	VMOVUPS      32(R9), Y3
-	VBROADCASTSD (R11), Y4
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y3
+	VBROADCASTSD (R12), Y4
 	VFMADD231PD  Y2, Y4, Y0
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows1Sum
-	MOVQ         cStride+56(FP), R9
+
+rows1Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X2
+	VBROADCASTSD X2, Y2
+	VMAXPD       Y0, Y2, Y0
 	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x01, R8
-	CMPQ         R8, $0x01
+	VMAXPD       Y1, Y2, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
 	JGE          rows1
 
 rows1Done:
 	VZEROUPPER
 	RET
 
-// func avx2Panel1x64(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·avx2Panel1x64(SB), NOSPLIT, $0-96
+// func avx2Panel1x64(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·avx2Panel1x64(SB), NOSPLIT, $0-120
 	MOVQ         c+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         bias+24(FP), DX
-	MOVQ         aRow+64(FP), BX
-	MOVQ         aColumn+72(FP), SI
-	MOVQ         bStride+80(FP), DI
-	MOVQ         n+40(FP), R8
-	IMUL3Q       $0x08, R8, R8
-	VMOVQ        R8, X0
+	MOVQ         ends+32(FP), BX
+	MOVQ         aRow+80(FP), SI
+	MOVQ         aColumn+88(FP), DI
+	MOVQ         bStride+96(FP), R8
+	MOVQ         n+48(FP), R9
+	IMUL3Q       $0x08, R9, R9
+	VMOVQ        R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     wordOffsets<>+0(SB), Y0, Y0
-	MOVQ         m+32(FP), R8
-	CMPQ         R8, $0x06
+	MOVQ         m+40(FP), R9
+	CMPQ         R9, $0x06
 	JL           rows6Done
 
 rows6:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows6Resume
 	VBROADCASTSD (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y2
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y4
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y5
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y6
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows6Started
 
 rows6Resume:
-	MOVQ       cStride+56(FP), R10
-	MOVQ       AX, R9
-	VMASKMOVPS (R9), Y0, Y1
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y2
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y3
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y4
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y5
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y6
-	ADDQ       R10, R9
+	MOVQ       cStride+72(FP), R11
+	MOVQ       AX, R10
+	VMASKMOVPS (R10), Y0, Y1
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y2
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y3
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y4
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y5
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y6
+	ADDQ       R11, R10
 
 rows6Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows6Counted
+	MOVQ    40(BX), R11
+	ADDQ    $0x00000030, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows6Counted:
+	TESTQ R10, R10
+	JLE   rows6Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows6Sum:
-	VMASKMOVPS   (R9), Y0, Y7
-	VBROADCASTSD (R11), Y8
-	VFMADD231PD  Y7, Y8, Y1
-	VBROADCASTSD (R11)(BX*1), Y8
-	VFMADD231PD  Y7, Y8, Y2
-	VBROADCASTSD (R11)(BX*2), Y8
-	VFMADD231PD  Y7, Y8, Y3
+	VMASKMOVPS   (R11), Y0, Y7
 	VBROADCASTSD (R12), Y8
+	VFMADD231PD  Y7, Y8, Y1
+	VBROADCASTSD (R12)(SI*1), Y8
+	VFMADD231PD  Y7, Y8, Y2
+	VBROADCASTSD (R12)(SI*2), Y8
+	VFMADD231PD  Y7, Y8, Y3
+	VBROADCASTSD (R13), Y8
 	VFMADD231PD  Y7, Y8, Y4
-	VBROADCASTSD (R12)(BX*1), Y8
+	VBROADCASTSD (R13)(SI*1), Y8
 	VFMADD231PD  Y7, Y8, Y5
-	VBROADCASTSD (R12)(BX*2), Y8
+	VBROADCASTSD (R13)(SI*2), Y8
 	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows6Sum
-	MOVQ         cStride+56(FP), R9
+
+rows6Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X7
+	VBROADCASTSD X7, Y7
+	VMAXPD       Y1, Y7, Y1
 	VMASKMOVPS   Y1, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y2, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y3, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y4, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y5, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y6, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x06, R8
-	CMPQ         R8, $0x06
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y2, Y7, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y3, Y7, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y4, Y7, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y5, Y7, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y6, Y7, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x06, R9
+	CMPQ         R9, $0x06
 	JGE          rows6
 
 rows6Done:
-	CMPQ R8, $0x04
+	CMPQ R9, $0x04
 	JL   rows4Done
 
 rows4:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows4Resume
 	VBROADCASTSD (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y2
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y4
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows4Started
 
 rows4Resume:
-	MOVQ       cStride+56(FP), R10
-	MOVQ       AX, R9
-	VMASKMOVPS (R9), Y0, Y1
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y2
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y3
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y4
-	ADDQ       R10, R9
+	MOVQ       cStride+72(FP), R11
+	MOVQ       AX, R10
+	VMASKMOVPS (R10), Y0, Y1
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y2
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y3
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y4
+	ADDQ       R11, R10
 
 rows4Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows4Counted
+	MOVQ    24(BX), R11
+	ADDQ    $0x00000020, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows4Counted:
+	TESTQ R10, R10
+	JLE   rows4Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows4Sum:
-	VMASKMOVPS   (R9), Y0, Y5
-	VBROADCASTSD (R11), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (R11)(BX*1), Y6
-	VFMADD231PD  Y5, Y6, Y2
-	VBROADCASTSD (R11)(BX*2), Y6
-	VFMADD231PD  Y5, Y6, Y3
+	VMASKMOVPS   (R11), Y0, Y5
 	VBROADCASTSD (R12), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (R12)(SI*1), Y6
+	VFMADD231PD  Y5, Y6, Y2
+	VBROADCASTSD (R12)(SI*2), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (R13), Y6
 	VFMADD231PD  Y5, Y6, Y4
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows4Sum
-	MOVQ         cStride+56(FP), R9
+
+rows4Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X5
+	VBROADCASTSD X5, Y5
+	VMAXPD       Y1, Y5, Y1
 	VMASKMOVPS   Y1, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y2, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y3, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y4, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x04, R8
-	CMPQ         R8, $0x04
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y2, Y5, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y3, Y5, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y4, Y5, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x04, R9
+	CMPQ         R9, $0x04
 	JGE          rows4
 
 rows4Done:
-	CMPQ R8, $0x02
+	CMPQ R9, $0x02
 	JL   rows2Done
 
 rows2:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows2Resume
 	VBROADCASTSD (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Y2
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows2Started
 
 rows2Resume:
-	MOVQ       cStride+56(FP), R10
-	MOVQ       AX, R9
-	VMASKMOVPS (R9), Y0, Y1
-	ADDQ       R10, R9
-	VMASKMOVPS (R9), Y0, Y2
-	ADDQ       R10, R9
+	MOVQ       cStride+72(FP), R11
+	MOVQ       AX, R10
+	VMASKMOVPS (R10), Y0, Y1
+	ADDQ       R11, R10
+	VMASKMOVPS (R10), Y0, Y2
+	ADDQ       R11, R10
 
 rows2Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows2Counted
+	MOVQ    8(BX), R11
+	ADDQ    $0x00000010, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows2Counted:
+	TESTQ R10, R10
+	JLE   rows2Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows2Sum:
-	VMASKMOVPS   (R9), Y0, Y3
-	VBROADCASTSD (R11), Y4
+	VMASKMOVPS   (R11), Y0, Y3
+	VBROADCASTSD (R12), Y4
 	VFMADD231PD  Y3, Y4, Y1
-	VBROADCASTSD (R11)(BX*1), Y4
+	VBROADCASTSD (R12)(SI*1), Y4
 	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows2Sum
-	MOVQ         cStride+56(FP), R9
+
+rows2Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X3
+	VBROADCASTSD X3, Y3
+	VMAXPD       Y1, Y3, Y1
 	VMASKMOVPS   Y1, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMASKMOVPS   Y2, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x02, R8
-	CMPQ         R8, $0x02
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Y2, Y3, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x02, R9
+	CMPQ         R9, $0x02
 	JGE          rows2
 
 rows2Done:
-	CMPQ R8, $0x01
+	CMPQ R9, $0x01
 	JL   rows1Done
 
 rows1:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows1Resume
 	VBROADCASTSD (DX), Y1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows1Started
 
 rows1Resume:
-	MOVQ       cStride+56(FP), R10
-	MOVQ       AX, R9
-	VMASKMOVPS (R9), Y0, Y1
-	ADDQ       R10, R9
+	MOVQ       cStride+72(FP), R11
+	MOVQ       AX, R10
+	VMASKMOVPS (R10), Y0, Y1
+	ADDQ       R11, R10
 
 rows1Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows1Counted
+	MOVQ    (BX), R11
+	ADDQ    $0x00000008, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows1Counted:
+	TESTQ R10, R10
+	JLE   rows1Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows1Sum:
-	VMASKMOVPS   (R9), Y0, Y2
-	VBROADCASTSD (R11), Y3
+	VMASKMOVPS   (R11), Y0, Y2
+	VBROADCASTSD (R12), Y3
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows1Sum
-	MOVQ         cStride+56(FP), R9
+
+rows1Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X2
+	VBROADCASTSD X2, Y2
+	VMAXPD       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x01, R8
-	CMPQ         R8, $0x01
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
 	JGE          rows1
 
 rows1Done:
@@ -4722,11 +5068,11 @@ groupDone:
 	RET
 
 // func avx512Fill32(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX512F, BMI2, SSE2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·avx512Fill32(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
-	MOVSD        p+40(FP), X0
+	VMOVSD       p+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
 	CMPQ         CX, $0x10
@@ -4980,16 +5326,16 @@ swept:
 	RET
 
 // func avx512ScaleShift32(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX512F, BMI2, SSE2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·avx512ScaleShift32(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	MOVQ         a+8(FP), DX
-	MOVSD        p+40(FP), X0
+	VMOVSD       p+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
-	MOVSD        q+48(FP), X1
-	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X0, Z0
+	VMOVSD       q+48(FP), X1
+	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X1, Z1
 	CMPQ         CX, $0x10
 	JL           wholeDone
@@ -5021,17 +5367,17 @@ swept:
 	RET
 
 // func avx512Combine32(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX512F, BMI2, SSE2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·avx512Combine32(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	MOVQ         a+8(FP), DX
 	MOVQ         b+16(FP), BX
-	MOVSD        p+40(FP), X0
+	VMOVSD       p+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
-	MOVSD        q+48(FP), X1
-	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X0, Z0
+	VMOVSD       q+48(FP), X1
+	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X1, Z1
 	CMPQ         CX, $0x10
 	JL           wholeDone
@@ -5068,16 +5414,16 @@ swept:
 	RET
 
 // func avx512Clamp32(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX512F, BMI2, SSE2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·avx512Clamp32(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	MOVQ         a+8(FP), DX
-	MOVSD        p+40(FP), X0
+	VMOVSD       p+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
-	MOVSD        q+48(FP), X1
-	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X0, Z0
+	VMOVSD       q+48(FP), X1
+	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X1, Z1
 	CMPQ         CX, $0x10
 	JL           wholeDone
@@ -5879,1014 +6225,1312 @@ swept:
 	MOVSD         X0, ret+24(FP)
 	RET
 
-// func avx512Panel4x32(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
-// Requires: AVX, AVX512F
-TEXT ·avx512Panel4x32(SB), NOSPLIT, $0-96
+// func avx512Panel4x32(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·avx512Panel4x32(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ bias+24(FP), DX
-	MOVQ aRow+64(FP), BX
-	MOVQ aColumn+72(FP), SI
-	MOVQ bStride+80(FP), DI
-	MOVQ m+32(FP), R8
-	CMPQ R8, $0x06
+	MOVQ ends+32(FP), BX
+	MOVQ aRow+80(FP), SI
+	MOVQ aColumn+88(FP), DI
+	MOVQ bStride+96(FP), R8
+	MOVQ m+40(FP), R9
+	CMPQ R9, $0x06
 	JL   rows6Done
 
 rows6:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows6Resume
 	VBROADCASTSS (DX), Z0
 	VBROADCASTSS (DX), Z1
 	VBROADCASTSS (DX), Z2
 	VBROADCASTSS (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z4
 	VBROADCASTSS (DX), Z5
 	VBROADCASTSS (DX), Z6
 	VBROADCASTSS (DX), Z7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z8
 	VBROADCASTSS (DX), Z9
 	VBROADCASTSS (DX), Z10
 	VBROADCASTSS (DX), Z11
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z12
 	VBROADCASTSS (DX), Z13
 	VBROADCASTSS (DX), Z14
 	VBROADCASTSS (DX), Z15
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z16
 	VBROADCASTSS (DX), Z17
 	VBROADCASTSS (DX), Z18
 	VBROADCASTSS (DX), Z19
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z20
 	VBROADCASTSS (DX), Z21
 	VBROADCASTSS (DX), Z22
 	VBROADCASTSS (DX), Z23
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows6Started
 
 rows6Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	VMOVUPS 128(R9), Z6
-	VMOVUPS 192(R9), Z7
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	VMOVUPS 128(R9), Z10
-	VMOVUPS 192(R9), Z11
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z12
-	VMOVUPS 64(R9), Z13
-	VMOVUPS 128(R9), Z14
-	VMOVUPS 192(R9), Z15
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z16
-	VMOVUPS 64(R9), Z17
-	VMOVUPS 128(R9), Z18
-	VMOVUPS 192(R9), Z19
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z20
-	VMOVUPS 64(R9), Z21
-	VMOVUPS 128(R9), Z22
-	VMOVUPS 192(R9), Z23
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	VMOVUPS 192(R10), Z3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	VMOVUPS 128(R10), Z6
+	VMOVUPS 192(R10), Z7
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z8
+	VMOVUPS 64(R10), Z9
+	VMOVUPS 128(R10), Z10
+	VMOVUPS 192(R10), Z11
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z12
+	VMOVUPS 64(R10), Z13
+	VMOVUPS 128(R10), Z14
+	VMOVUPS 192(R10), Z15
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z16
+	VMOVUPS 64(R10), Z17
+	VMOVUPS 128(R10), Z18
+	VMOVUPS 192(R10), Z19
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z20
+	VMOVUPS 64(R10), Z21
+	VMOVUPS 128(R10), Z22
+	VMOVUPS 192(R10), Z23
+	ADDQ    R11, R10
 
 rows6Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows6Counted
+	MOVQ    40(BX), R11
+	ADDQ    $0x00000030, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows6Counted:
+	TESTQ R10, R10
+	JLE   rows6Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows6Sum:
-	VMOVUPS      (R9), Z24
-	VMOVUPS      64(R9), Z25
-	VMOVUPS      128(R9), Z26
-	VMOVUPS      192(R9), Z27
-	VBROADCASTSS (R11), Z28
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VMOVUPS      192(R11), Z27
+	VBROADCASTSS (R12), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
 	VFMADD231PS  Z26, Z28, Z2
 	VFMADD231PS  Z27, Z28, Z3
-	VBROADCASTSS (R11)(BX*1), Z28
+	VBROADCASTSS (R12)(SI*1), Z28
 	VFMADD231PS  Z24, Z28, Z4
 	VFMADD231PS  Z25, Z28, Z5
 	VFMADD231PS  Z26, Z28, Z6
 	VFMADD231PS  Z27, Z28, Z7
-	VBROADCASTSS (R11)(BX*2), Z28
+	VBROADCASTSS (R12)(SI*2), Z28
 	VFMADD231PS  Z24, Z28, Z8
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS (R12), Z28
+	VBROADCASTSS (R13), Z28
 	VFMADD231PS  Z24, Z28, Z12
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS (R12)(BX*1), Z28
+	VBROADCASTSS (R13)(SI*1), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS (R12)(BX*2), Z28
+	VBROADCASTSS (R13)(SI*2), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows6Sum
-	MOVQ         cStride+56(FP), R9
+
+rows6Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X24
+	VCVTSD2SS    X24, X24, X24
+	VBROADCASTSS X24, Z24
+	VMAXPS       Z0, Z24, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	VMOVUPS      Z10, 128(AX)
-	VMOVUPS      Z11, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	VMOVUPS      Z15, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z16, (AX)
-	VMOVUPS      Z17, 64(AX)
-	VMOVUPS      Z18, 128(AX)
-	VMOVUPS      Z19, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z20, (AX)
-	VMOVUPS      Z21, 64(AX)
-	VMOVUPS      Z22, 128(AX)
-	VMOVUPS      Z23, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x06, R8
-	CMPQ         R8, $0x06
+	VMAXPS       Z1, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z2, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z3, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z4, Z24, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z5, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z6, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z7, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z8, Z24, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z9, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z10, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z11, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z12, Z24, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z13, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z14, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z15, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z16, Z24, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z17, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z18, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z19, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z20, Z24, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z21, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z22, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z23, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x06, R9
+	CMPQ         R9, $0x06
 	JGE          rows6
 
 rows6Done:
-	CMPQ R8, $0x04
+	CMPQ R9, $0x04
 	JL   rows4Done
 
 rows4:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows4Resume
 	VBROADCASTSS (DX), Z0
 	VBROADCASTSS (DX), Z1
 	VBROADCASTSS (DX), Z2
 	VBROADCASTSS (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z4
 	VBROADCASTSS (DX), Z5
 	VBROADCASTSS (DX), Z6
 	VBROADCASTSS (DX), Z7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z8
 	VBROADCASTSS (DX), Z9
 	VBROADCASTSS (DX), Z10
 	VBROADCASTSS (DX), Z11
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z12
 	VBROADCASTSS (DX), Z13
 	VBROADCASTSS (DX), Z14
 	VBROADCASTSS (DX), Z15
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows4Started
 
 rows4Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	VMOVUPS 128(R9), Z6
-	VMOVUPS 192(R9), Z7
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	VMOVUPS 128(R9), Z10
-	VMOVUPS 192(R9), Z11
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z12
-	VMOVUPS 64(R9), Z13
-	VMOVUPS 128(R9), Z14
-	VMOVUPS 192(R9), Z15
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	VMOVUPS 192(R10), Z3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	VMOVUPS 128(R10), Z6
+	VMOVUPS 192(R10), Z7
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z8
+	VMOVUPS 64(R10), Z9
+	VMOVUPS 128(R10), Z10
+	VMOVUPS 192(R10), Z11
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z12
+	VMOVUPS 64(R10), Z13
+	VMOVUPS 128(R10), Z14
+	VMOVUPS 192(R10), Z15
+	ADDQ    R11, R10
 
 rows4Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows4Counted
+	MOVQ    24(BX), R11
+	ADDQ    $0x00000020, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows4Counted:
+	TESTQ R10, R10
+	JLE   rows4Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows4Sum:
-	VMOVUPS      (R9), Z16
-	VMOVUPS      64(R9), Z17
-	VMOVUPS      128(R9), Z18
-	VMOVUPS      192(R9), Z19
-	VBROADCASTSS (R11), Z20
+	VMOVUPS      (R11), Z16
+	VMOVUPS      64(R11), Z17
+	VMOVUPS      128(R11), Z18
+	VMOVUPS      192(R11), Z19
+	VBROADCASTSS (R12), Z20
 	VFMADD231PS  Z16, Z20, Z0
 	VFMADD231PS  Z17, Z20, Z1
 	VFMADD231PS  Z18, Z20, Z2
 	VFMADD231PS  Z19, Z20, Z3
-	VBROADCASTSS (R11)(BX*1), Z20
+	VBROADCASTSS (R12)(SI*1), Z20
 	VFMADD231PS  Z16, Z20, Z4
 	VFMADD231PS  Z17, Z20, Z5
 	VFMADD231PS  Z18, Z20, Z6
 	VFMADD231PS  Z19, Z20, Z7
-	VBROADCASTSS (R11)(BX*2), Z20
+	VBROADCASTSS (R12)(SI*2), Z20
 	VFMADD231PS  Z16, Z20, Z8
 	VFMADD231PS  Z17, Z20, Z9
 	VFMADD231PS  Z18, Z20, Z10
 	VFMADD231PS  Z19, Z20, Z11
-	VBROADCASTSS (R12), Z20
+	VBROADCASTSS (R13), Z20
 	VFMADD231PS  Z16, Z20, Z12
 	VFMADD231PS  Z17, Z20, Z13
 	VFMADD231PS  Z18, Z20, Z14
 	VFMADD231PS  Z19, Z20, Z15
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows4Sum
-	MOVQ         cStride+56(FP), R9
+
+rows4Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X16
+	VCVTSD2SS    X16, X16, X16
+	VBROADCASTSS X16, Z16
+	VMAXPS       Z0, Z16, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	VMOVUPS      Z10, 128(AX)
-	VMOVUPS      Z11, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	VMOVUPS      Z15, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x04, R8
-	CMPQ         R8, $0x04
+	VMAXPS       Z1, Z16, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z2, Z16, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z3, Z16, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z4, Z16, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z5, Z16, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z6, Z16, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z7, Z16, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z8, Z16, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z9, Z16, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z10, Z16, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z11, Z16, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z12, Z16, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z13, Z16, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z14, Z16, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z15, Z16, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x04, R9
+	CMPQ         R9, $0x04
 	JGE          rows4
 
 rows4Done:
-	CMPQ R8, $0x02
+	CMPQ R9, $0x02
 	JL   rows2Done
 
 rows2:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows2Resume
 	VBROADCASTSS (DX), Z0
 	VBROADCASTSS (DX), Z1
 	VBROADCASTSS (DX), Z2
 	VBROADCASTSS (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z4
 	VBROADCASTSS (DX), Z5
 	VBROADCASTSS (DX), Z6
 	VBROADCASTSS (DX), Z7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows2Started
 
 rows2Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	VMOVUPS 128(R9), Z6
-	VMOVUPS 192(R9), Z7
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	VMOVUPS 192(R10), Z3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	VMOVUPS 128(R10), Z6
+	VMOVUPS 192(R10), Z7
+	ADDQ    R11, R10
 
 rows2Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows2Counted
+	MOVQ    8(BX), R11
+	ADDQ    $0x00000010, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows2Counted:
+	TESTQ R10, R10
+	JLE   rows2Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows2Sum:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VMOVUPS      128(R9), Z10
-	VMOVUPS      192(R9), Z11
-	VBROADCASTSS (R11), Z12
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VMOVUPS      128(R11), Z10
+	VMOVUPS      192(R11), Z11
+	VBROADCASTSS (R12), Z12
 	VFMADD231PS  Z8, Z12, Z0
 	VFMADD231PS  Z9, Z12, Z1
 	VFMADD231PS  Z10, Z12, Z2
 	VFMADD231PS  Z11, Z12, Z3
-	VBROADCASTSS (R11)(BX*1), Z12
+	VBROADCASTSS (R12)(SI*1), Z12
 	VFMADD231PS  Z8, Z12, Z4
 	VFMADD231PS  Z9, Z12, Z5
 	VFMADD231PS  Z10, Z12, Z6
 	VFMADD231PS  Z11, Z12, Z7
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows2Sum
-	MOVQ         cStride+56(FP), R9
+
+rows2Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X8
+	VCVTSD2SS    X8, X8, X8
+	VBROADCASTSS X8, Z8
+	VMAXPS       Z0, Z8, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x02, R8
-	CMPQ         R8, $0x02
+	VMAXPS       Z1, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z2, Z8, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z3, Z8, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z4, Z8, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z5, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z6, Z8, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z7, Z8, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x02, R9
+	CMPQ         R9, $0x02
 	JGE          rows2
 
 rows2Done:
-	CMPQ R8, $0x01
+	CMPQ R9, $0x01
 	JL   rows1Done
 
 rows1:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows1Resume
 	VBROADCASTSS (DX), Z0
 	VBROADCASTSS (DX), Z1
 	VBROADCASTSS (DX), Z2
 	VBROADCASTSS (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows1Started
 
 rows1Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	VMOVUPS 192(R10), Z3
+	ADDQ    R11, R10
 
 rows1Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows1Counted
+	MOVQ    (BX), R11
+	ADDQ    $0x00000008, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows1Counted:
+	TESTQ R10, R10
+	JLE   rows1Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows1Sum:
-	VMOVUPS      (R9), Z4
-	VMOVUPS      64(R9), Z5
-	VMOVUPS      128(R9), Z6
-	VMOVUPS      192(R9), Z7
-	VBROADCASTSS (R11), Z8
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VMOVUPS      128(R11), Z6
+	VMOVUPS      192(R11), Z7
+	VBROADCASTSS (R12), Z8
 	VFMADD231PS  Z4, Z8, Z0
 	VFMADD231PS  Z5, Z8, Z1
 	VFMADD231PS  Z6, Z8, Z2
 	VFMADD231PS  Z7, Z8, Z3
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows1Sum
-	MOVQ         cStride+56(FP), R9
+
+rows1Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X4
+	VCVTSD2SS    X4, X4, X4
+	VBROADCASTSS X4, Z4
+	VMAXPS       Z0, Z4, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x01, R8
-	CMPQ         R8, $0x01
+	VMAXPS       Z1, Z4, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPS       Z2, Z4, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPS       Z3, Z4, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
 	JGE          rows1
 
 rows1Done:
 	VZEROUPPER
 	RET
 
-// func avx512Panel2x32(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
-// Requires: AVX, AVX512F
-TEXT ·avx512Panel2x32(SB), NOSPLIT, $0-96
+// func avx512Panel2x32(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·avx512Panel2x32(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ bias+24(FP), DX
-	MOVQ aRow+64(FP), BX
-	MOVQ aColumn+72(FP), SI
-	MOVQ bStride+80(FP), DI
-	MOVQ m+32(FP), R8
-	CMPQ R8, $0x06
+	MOVQ ends+32(FP), BX
+	MOVQ aRow+80(FP), SI
+	MOVQ aColumn+88(FP), DI
+	MOVQ bStride+96(FP), R8
+	MOVQ m+40(FP), R9
+	CMPQ R9, $0x06
 	JL   rows6Done
 
 rows6:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows6Resume
 	VBROADCASTSS (DX), Z0
 	VBROADCASTSS (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z2
 	VBROADCASTSS (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z4
 	VBROADCASTSS (DX), Z5
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z6
 	VBROADCASTSS (DX), Z7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z8
 	VBROADCASTSS (DX), Z9
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z10
 	VBROADCASTSS (DX), Z11
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows6Started
 
 rows6Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z2
-	VMOVUPS 64(R9), Z3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z6
-	VMOVUPS 64(R9), Z7
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z10
-	VMOVUPS 64(R9), Z11
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z8
+	VMOVUPS 64(R10), Z9
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z10
+	VMOVUPS 64(R10), Z11
+	ADDQ    R11, R10
 
 rows6Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows6Counted
+	MOVQ    40(BX), R11
+	ADDQ    $0x00000030, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows6Counted:
+	TESTQ R10, R10
+	JLE   rows6Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows6Sum:
-	VMOVUPS      (R9), Z12
-	VMOVUPS      64(R9), Z13
-	VBROADCASTSS (R11), Z14
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VBROADCASTSS (R12), Z14
 	VFMADD231PS  Z12, Z14, Z0
 	VFMADD231PS  Z13, Z14, Z1
-	VBROADCASTSS (R11)(BX*1), Z14
+	VBROADCASTSS (R12)(SI*1), Z14
 	VFMADD231PS  Z12, Z14, Z2
 	VFMADD231PS  Z13, Z14, Z3
-	VBROADCASTSS (R11)(BX*2), Z14
+	VBROADCASTSS (R12)(SI*2), Z14
 	VFMADD231PS  Z12, Z14, Z4
 	VFMADD231PS  Z13, Z14, Z5
-	VBROADCASTSS (R12), Z14
+	VBROADCASTSS (R13), Z14
 	VFMADD231PS  Z12, Z14, Z6
 	VFMADD231PS  Z13, Z14, Z7
-	VBROADCASTSS (R12)(BX*1), Z14
+	VBROADCASTSS (R13)(SI*1), Z14
 	VFMADD231PS  Z12, Z14, Z8
 	VFMADD231PS  Z13, Z14, Z9
-	VBROADCASTSS (R12)(BX*2), Z14
+	VBROADCASTSS (R13)(SI*2), Z14
 	VFMADD231PS  Z12, Z14, Z10
 	VFMADD231PS  Z13, Z14, Z11
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows6Sum
-	MOVQ         cStride+56(FP), R9
+
+rows6Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X12
+	VCVTSD2SS    X12, X12, X12
+	VBROADCASTSS X12, Z12
+	VMAXPS       Z0, Z12, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z10, (AX)
-	VMOVUPS      Z11, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x06, R8
-	CMPQ         R8, $0x06
+	VMAXPS       Z1, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z2, Z12, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z3, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z4, Z12, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z5, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z6, Z12, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z7, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z8, Z12, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z9, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z10, Z12, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z11, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x06, R9
+	CMPQ         R9, $0x06
 	JGE          rows6
 
 rows6Done:
-	CMPQ R8, $0x04
+	CMPQ R9, $0x04
 	JL   rows4Done
 
 rows4:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows4Resume
 	VBROADCASTSS (DX), Z0
 	VBROADCASTSS (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z2
 	VBROADCASTSS (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z4
 	VBROADCASTSS (DX), Z5
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z6
 	VBROADCASTSS (DX), Z7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows4Started
 
 rows4Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z2
-	VMOVUPS 64(R9), Z3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z6
-	VMOVUPS 64(R9), Z7
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	ADDQ    R11, R10
 
 rows4Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows4Counted
+	MOVQ    24(BX), R11
+	ADDQ    $0x00000020, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows4Counted:
+	TESTQ R10, R10
+	JLE   rows4Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows4Sum:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VBROADCASTSS (R11), Z10
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VBROADCASTSS (R12), Z10
 	VFMADD231PS  Z8, Z10, Z0
 	VFMADD231PS  Z9, Z10, Z1
-	VBROADCASTSS (R11)(BX*1), Z10
+	VBROADCASTSS (R12)(SI*1), Z10
 	VFMADD231PS  Z8, Z10, Z2
 	VFMADD231PS  Z9, Z10, Z3
-	VBROADCASTSS (R11)(BX*2), Z10
+	VBROADCASTSS (R12)(SI*2), Z10
 	VFMADD231PS  Z8, Z10, Z4
 	VFMADD231PS  Z9, Z10, Z5
-	VBROADCASTSS (R12), Z10
+	VBROADCASTSS (R13), Z10
 	VFMADD231PS  Z8, Z10, Z6
 	VFMADD231PS  Z9, Z10, Z7
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows4Sum
-	MOVQ         cStride+56(FP), R9
+
+rows4Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X8
+	VCVTSD2SS    X8, X8, X8
+	VBROADCASTSS X8, Z8
+	VMAXPS       Z0, Z8, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x04, R8
-	CMPQ         R8, $0x04
+	VMAXPS       Z1, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z2, Z8, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z3, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z4, Z8, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z5, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z6, Z8, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z7, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x04, R9
+	CMPQ         R9, $0x04
 	JGE          rows4
 
 rows4Done:
-	CMPQ R8, $0x02
+	CMPQ R9, $0x02
 	JL   rows2Done
 
 rows2:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows2Resume
 	VBROADCASTSS (DX), Z0
 	VBROADCASTSS (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z2
 	VBROADCASTSS (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows2Started
 
 rows2Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z2
-	VMOVUPS 64(R9), Z3
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    R11, R10
 
 rows2Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows2Counted
+	MOVQ    8(BX), R11
+	ADDQ    $0x00000010, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows2Counted:
+	TESTQ R10, R10
+	JLE   rows2Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows2Sum:
-	VMOVUPS      (R9), Z4
-	VMOVUPS      64(R9), Z5
-	VBROADCASTSS (R11), Z6
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VBROADCASTSS (R12), Z6
 	VFMADD231PS  Z4, Z6, Z0
 	VFMADD231PS  Z5, Z6, Z1
-	VBROADCASTSS (R11)(BX*1), Z6
+	VBROADCASTSS (R12)(SI*1), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFMADD231PS  Z5, Z6, Z3
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows2Sum
-	MOVQ         cStride+56(FP), R9
+
+rows2Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X4
+	VCVTSD2SS    X4, X4, X4
+	VBROADCASTSS X4, Z4
+	VMAXPS       Z0, Z4, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x02, R8
-	CMPQ         R8, $0x02
+	VMAXPS       Z1, Z4, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z2, Z4, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z3, Z4, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x02, R9
+	CMPQ         R9, $0x02
 	JGE          rows2
 
 rows2Done:
-	CMPQ R8, $0x01
+	CMPQ R9, $0x01
 	JL   rows1Done
 
 rows1:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows1Resume
 	VBROADCASTSS (DX), Z0
 	VBROADCASTSS (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows1Started
 
 rows1Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    R11, R10
 
 rows1Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows1Counted
+	MOVQ    (BX), R11
+	ADDQ    $0x00000008, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows1Counted:
+	TESTQ R10, R10
+	JLE   rows1Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows1Sum:
-	VMOVUPS      (R9), Z2
-	VMOVUPS      64(R9), Z3
-	VBROADCASTSS (R11), Z4
+	VMOVUPS      (R11), Z2
+	VMOVUPS      64(R11), Z3
+	VBROADCASTSS (R12), Z4
 	VFMADD231PS  Z2, Z4, Z0
 	VFMADD231PS  Z3, Z4, Z1
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows1Sum
-	MOVQ         cStride+56(FP), R9
+
+rows1Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X2
+	VCVTSD2SS    X2, X2, X2
+	VBROADCASTSS X2, Z2
+	VMAXPS       Z0, Z2, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x01, R8
-	CMPQ         R8, $0x01
+	VMAXPS       Z1, Z2, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
 	JGE          rows1
 
 rows1Done:
 	VZEROUPPER
 	RET
 
-// func avx512Panel1x32(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·avx512Panel1x32(SB), NOSPLIT, $0-96
+// func avx512Panel1x32(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
+// Requires: AVX, AVX512F, BMI2, CMOV
+TEXT ·avx512Panel1x32(SB), NOSPLIT, $0-120
 	MOVQ  c+0(FP), AX
 	MOVQ  a+8(FP), CX
 	MOVQ  bias+24(FP), DX
-	MOVQ  aRow+64(FP), BX
-	MOVQ  aColumn+72(FP), SI
-	MOVQ  bStride+80(FP), DI
-	MOVQ  n+40(FP), R8
-	MOVQ  $-1, R9
-	BZHIQ R8, R9, R9
-	KMOVW R9, K1
-	MOVQ  m+32(FP), R8
-	CMPQ  R8, $0x06
+	MOVQ  ends+32(FP), BX
+	MOVQ  aRow+80(FP), SI
+	MOVQ  aColumn+88(FP), DI
+	MOVQ  bStride+96(FP), R8
+	MOVQ  n+48(FP), R9
+	MOVQ  $-1, R10
+	BZHIQ R9, R10, R10
+	KMOVW R10, K1
+	MOVQ  m+40(FP), R9
+	CMPQ  R9, $0x06
 	JL    rows6Done
 
 rows6:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows6Resume
 	VBROADCASTSS (DX), Z0
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z2
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z4
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z5
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows6Started
 
 rows6Resume:
-	MOVQ      cStride+56(FP), R10
-	MOVQ      AX, R9
-	VMOVUPS.Z (R9), K1, Z0
-	ADDQ      R10, R9
-	VMOVUPS.Z (R9), K1, Z1
-	ADDQ      R10, R9
-	VMOVUPS.Z (R9), K1, Z2
-	ADDQ      R10, R9
-	VMOVUPS.Z (R9), K1, Z3
-	ADDQ      R10, R9
-	VMOVUPS.Z (R9), K1, Z4
-	ADDQ      R10, R9
-	VMOVUPS.Z (R9), K1, Z5
-	ADDQ      R10, R9
+	MOVQ      cStride+72(FP), R11
+	MOVQ      AX, R10
+	VMOVUPS.Z (R10), K1, Z0
+	ADDQ      R11, R10
+	VMOVUPS.Z (R10), K1, Z1
+	ADDQ      R11, R10
+	VMOVUPS.Z (R10), K1, Z2
+	ADDQ      R11, R10
+	VMOVUPS.Z (R10), K1, Z3
+	ADDQ      R11, R10
+	VMOVUPS.Z (R10), K1, Z4
+	ADDQ      R11, R10
+	VMOVUPS.Z (R10), K1, Z5
+	ADDQ      R11, R10
 
 rows6Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows6Counted
+	MOVQ    40(BX), R11
+	ADDQ    $0x00000030, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows6Counted:
+	TESTQ R10, R10
+	JLE   rows6Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows6Sum:
-	VMOVUPS.Z    (R9), K1, Z6
-	VBROADCASTSS (R11), Z7
-	VFMADD231PS  Z6, Z7, Z0
-	VBROADCASTSS (R11)(BX*1), Z7
-	VFMADD231PS  Z6, Z7, Z1
-	VBROADCASTSS (R11)(BX*2), Z7
-	VFMADD231PS  Z6, Z7, Z2
+	VMOVUPS.Z    (R11), K1, Z6
 	VBROADCASTSS (R12), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS (R12)(SI*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS (R12)(SI*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS (R13), Z7
 	VFMADD231PS  Z6, Z7, Z3
-	VBROADCASTSS (R12)(BX*1), Z7
+	VBROADCASTSS (R13)(SI*1), Z7
 	VFMADD231PS  Z6, Z7, Z4
-	VBROADCASTSS (R12)(BX*2), Z7
+	VBROADCASTSS (R13)(SI*2), Z7
 	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows6Sum
-	MOVQ         cStride+56(FP), R9
+
+rows6Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X6
+	VCVTSD2SS    X6, X6, X6
+	VBROADCASTSS X6, Z6
+	VMAXPS       Z0, Z6, Z0
 	VMOVUPS      Z0, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z1, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z2, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z3, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z4, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z5, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x06, R8
-	CMPQ         R8, $0x06
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z1, Z6, Z0
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z2, Z6, Z0
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z3, Z6, Z0
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z4, Z6, Z0
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z5, Z6, Z0
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x06, R9
+	CMPQ         R9, $0x06
 	JGE          rows6
 
 rows6Done:
-	CMPQ R8, $0x04
+	CMPQ R9, $0x04
 	JL   rows4Done
 
 rows4:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows4Resume
 	VBROADCASTSS (DX), Z0
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z2
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows4Started
 
 rows4Resume:
-	MOVQ      cStride+56(FP), R10
-	MOVQ      AX, R9
-	VMOVUPS.Z (R9), K1, Z0
-	ADDQ      R10, R9
-	VMOVUPS.Z (R9), K1, Z1
-	ADDQ      R10, R9
-	VMOVUPS.Z (R9), K1, Z2
-	ADDQ      R10, R9
-	VMOVUPS.Z (R9), K1, Z3
-	ADDQ      R10, R9
+	MOVQ      cStride+72(FP), R11
+	MOVQ      AX, R10
+	VMOVUPS.Z (R10), K1, Z0
+	ADDQ      R11, R10
+	VMOVUPS.Z (R10), K1, Z1
+	ADDQ      R11, R10
+	VMOVUPS.Z (R10), K1, Z2
+	ADDQ      R11, R10
+	VMOVUPS.Z (R10), K1, Z3
+	ADDQ      R11, R10
 
 rows4Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows4Counted
+	MOVQ    24(BX), R11
+	ADDQ    $0x00000020, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows4Counted:
+	TESTQ R10, R10
+	JLE   rows4Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows4Sum:
-	VMOVUPS.Z    (R9), K1, Z4
-	VBROADCASTSS (R11), Z5
-	VFMADD231PS  Z4, Z5, Z0
-	VBROADCASTSS (R11)(BX*1), Z5
-	VFMADD231PS  Z4, Z5, Z1
-	VBROADCASTSS (R11)(BX*2), Z5
-	VFMADD231PS  Z4, Z5, Z2
+	VMOVUPS.Z    (R11), K1, Z4
 	VBROADCASTSS (R12), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS (R12)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS (R12)(SI*2), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS (R13), Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows4Sum
-	MOVQ         cStride+56(FP), R9
+
+rows4Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X4
+	VCVTSD2SS    X4, X4, X4
+	VBROADCASTSS X4, Z4
+	VMAXPS       Z0, Z4, Z0
 	VMOVUPS      Z0, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z1, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z2, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z3, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x04, R8
-	CMPQ         R8, $0x04
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z1, Z4, Z0
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z2, Z4, Z0
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z3, Z4, Z0
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x04, R9
+	CMPQ         R9, $0x04
 	JGE          rows4
 
 rows4Done:
-	CMPQ R8, $0x02
+	CMPQ R9, $0x02
 	JL   rows2Done
 
 rows2:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows2Resume
 	VBROADCASTSS (DX), Z0
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSS (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows2Started
 
 rows2Resume:
-	MOVQ      cStride+56(FP), R10
-	MOVQ      AX, R9
-	VMOVUPS.Z (R9), K1, Z0
-	ADDQ      R10, R9
-	VMOVUPS.Z (R9), K1, Z1
-	ADDQ      R10, R9
+	MOVQ      cStride+72(FP), R11
+	MOVQ      AX, R10
+	VMOVUPS.Z (R10), K1, Z0
+	ADDQ      R11, R10
+	VMOVUPS.Z (R10), K1, Z1
+	ADDQ      R11, R10
 
 rows2Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows2Counted
+	MOVQ    8(BX), R11
+	ADDQ    $0x00000010, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows2Counted:
+	TESTQ R10, R10
+	JLE   rows2Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows2Sum:
-	VMOVUPS.Z    (R9), K1, Z2
-	VBROADCASTSS (R11), Z3
+	VMOVUPS.Z    (R11), K1, Z2
+	VBROADCASTSS (R12), Z3
 	VFMADD231PS  Z2, Z3, Z0
-	VBROADCASTSS (R11)(BX*1), Z3
+	VBROADCASTSS (R12)(SI*1), Z3
 	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows2Sum
-	MOVQ         cStride+56(FP), R9
+
+rows2Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X2
+	VCVTSD2SS    X2, X2, X2
+	VBROADCASTSS X2, Z2
+	VMAXPS       Z0, Z2, Z0
 	VMOVUPS      Z0, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z1, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x02, R8
-	CMPQ         R8, $0x02
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPS       Z1, Z2, Z0
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x02, R9
+	CMPQ         R9, $0x02
 	JGE          rows2
 
 rows2Done:
-	CMPQ R8, $0x01
+	CMPQ R9, $0x01
 	JL   rows1Done
 
 rows1:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows1Resume
 	VBROADCASTSS (DX), Z0
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows1Started
 
 rows1Resume:
-	MOVQ      cStride+56(FP), R10
-	MOVQ      AX, R9
-	VMOVUPS.Z (R9), K1, Z0
-	ADDQ      R10, R9
+	MOVQ      cStride+72(FP), R11
+	MOVQ      AX, R10
+	VMOVUPS.Z (R10), K1, Z0
+	ADDQ      R11, R10
 
 rows1Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows1Counted
+	MOVQ    (BX), R11
+	ADDQ    $0x00000008, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows1Counted:
+	TESTQ R10, R10
+	JLE   rows1Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows1Sum:
-	VMOVUPS.Z    (R9), K1, Z1
-	VBROADCASTSS (R11), Z2
+	VMOVUPS.Z    (R11), K1, Z1
+	VBROADCASTSS (R12), Z2
 	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows1Sum
-	MOVQ         cStride+56(FP), R9
+
+rows1Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X1
+	VCVTSD2SS    X1, X1, X1
+	VBROADCASTSS X1, Z1
+	VMAXPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x01, R8
-	CMPQ         R8, $0x01
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
 	JGE          rows1
 
 rows1Done:
@@ -6894,11 +7538,11 @@ rows1Done:
 	RET
 
 // func avx512Fill64(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX512F, BMI2, SSE2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·avx512Fill64(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
-	MOVSD        p+40(FP), X0
+	VMOVSD       p+40(FP), X0
 	VBROADCASTSD X0, Z0
 	CMPQ         CX, $0x08
 	JL           wholeDone
@@ -7151,14 +7795,14 @@ swept:
 	RET
 
 // func avx512ScaleShift64(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX512F, BMI2, SSE2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·avx512ScaleShift64(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	MOVQ         a+8(FP), DX
-	MOVSD        p+40(FP), X0
-	MOVSD        q+48(FP), X1
+	VMOVSD       p+40(FP), X0
 	VBROADCASTSD X0, Z0
+	VMOVSD       q+48(FP), X1
 	VBROADCASTSD X1, Z1
 	CMPQ         CX, $0x08
 	JL           wholeDone
@@ -7190,15 +7834,15 @@ swept:
 	RET
 
 // func avx512Combine64(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX512F, BMI2, SSE2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·avx512Combine64(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	MOVQ         a+8(FP), DX
 	MOVQ         b+16(FP), BX
-	MOVSD        p+40(FP), X0
-	MOVSD        q+48(FP), X1
+	VMOVSD       p+40(FP), X0
 	VBROADCASTSD X0, Z0
+	VMOVSD       q+48(FP), X1
 	VBROADCASTSD X1, Z1
 	CMPQ         CX, $0x08
 	JL           wholeDone
@@ -7235,14 +7879,14 @@ swept:
 	RET
 
 // func avx512Clamp64(dst *byte, a *byte, b *byte, c *byte, n int, p float64, q float64)
-// Requires: AVX, AVX512F, BMI2, SSE2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·avx512Clamp64(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	MOVQ         a+8(FP), DX
-	MOVSD        p+40(FP), X0
-	MOVSD        q+48(FP), X1
+	VMOVSD       p+40(FP), X0
 	VBROADCASTSD X0, Z0
+	VMOVSD       q+48(FP), X1
 	VBROADCASTSD X1, Z1
 	CMPQ         CX, $0x08
 	JL           wholeDone
@@ -8116,1014 +8760,1300 @@ swept:
 	MOVSD         X0, ret+24(FP)
 	RET
 
-// func avx512Panel4x64(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
-// Requires: AVX, AVX512F
-TEXT ·avx512Panel4x64(SB), NOSPLIT, $0-96
+// func avx512Panel4x64(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·avx512Panel4x64(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ bias+24(FP), DX
-	MOVQ aRow+64(FP), BX
-	MOVQ aColumn+72(FP), SI
-	MOVQ bStride+80(FP), DI
-	MOVQ m+32(FP), R8
-	CMPQ R8, $0x06
+	MOVQ ends+32(FP), BX
+	MOVQ aRow+80(FP), SI
+	MOVQ aColumn+88(FP), DI
+	MOVQ bStride+96(FP), R8
+	MOVQ m+40(FP), R9
+	CMPQ R9, $0x06
 	JL   rows6Done
 
 rows6:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows6Resume
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (DX), Z1
 	VBROADCASTSD (DX), Z2
 	VBROADCASTSD (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z4
 	VBROADCASTSD (DX), Z5
 	VBROADCASTSD (DX), Z6
 	VBROADCASTSD (DX), Z7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z8
 	VBROADCASTSD (DX), Z9
 	VBROADCASTSD (DX), Z10
 	VBROADCASTSD (DX), Z11
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z12
 	VBROADCASTSD (DX), Z13
 	VBROADCASTSD (DX), Z14
 	VBROADCASTSD (DX), Z15
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z16
 	VBROADCASTSD (DX), Z17
 	VBROADCASTSD (DX), Z18
 	VBROADCASTSD (DX), Z19
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z20
 	VBROADCASTSD (DX), Z21
 	VBROADCASTSD (DX), Z22
 	VBROADCASTSD (DX), Z23
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows6Started
 
 rows6Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	VMOVUPS 128(R9), Z6
-	VMOVUPS 192(R9), Z7
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	VMOVUPS 128(R9), Z10
-	VMOVUPS 192(R9), Z11
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z12
-	VMOVUPS 64(R9), Z13
-	VMOVUPS 128(R9), Z14
-	VMOVUPS 192(R9), Z15
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z16
-	VMOVUPS 64(R9), Z17
-	VMOVUPS 128(R9), Z18
-	VMOVUPS 192(R9), Z19
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z20
-	VMOVUPS 64(R9), Z21
-	VMOVUPS 128(R9), Z22
-	VMOVUPS 192(R9), Z23
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	VMOVUPS 192(R10), Z3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	VMOVUPS 128(R10), Z6
+	VMOVUPS 192(R10), Z7
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z8
+	VMOVUPS 64(R10), Z9
+	VMOVUPS 128(R10), Z10
+	VMOVUPS 192(R10), Z11
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z12
+	VMOVUPS 64(R10), Z13
+	VMOVUPS 128(R10), Z14
+	VMOVUPS 192(R10), Z15
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z16
+	VMOVUPS 64(R10), Z17
+	VMOVUPS 128(R10), Z18
+	VMOVUPS 192(R10), Z19
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z20
+	VMOVUPS 64(R10), Z21
+	VMOVUPS 128(R10), Z22
+	VMOVUPS 192(R10), Z23
+	ADDQ    R11, R10
 
 rows6Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows6Counted
+	MOVQ    40(BX), R11
+	ADDQ    $0x00000030, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows6Counted:
+	TESTQ R10, R10
+	JLE   rows6Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows6Sum:
-	VMOVUPS      (R9), Z24
-	VMOVUPS      64(R9), Z25
-	VMOVUPS      128(R9), Z26
-	VMOVUPS      192(R9), Z27
-	VBROADCASTSD (R11), Z28
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VMOVUPS      192(R11), Z27
+	VBROADCASTSD (R12), Z28
 	VFMADD231PD  Z24, Z28, Z0
 	VFMADD231PD  Z25, Z28, Z1
 	VFMADD231PD  Z26, Z28, Z2
 	VFMADD231PD  Z27, Z28, Z3
-	VBROADCASTSD (R11)(BX*1), Z28
+	VBROADCASTSD (R12)(SI*1), Z28
 	VFMADD231PD  Z24, Z28, Z4
 	VFMADD231PD  Z25, Z28, Z5
 	VFMADD231PD  Z26, Z28, Z6
 	VFMADD231PD  Z27, Z28, Z7
-	VBROADCASTSD (R11)(BX*2), Z28
+	VBROADCASTSD (R12)(SI*2), Z28
 	VFMADD231PD  Z24, Z28, Z8
 	VFMADD231PD  Z25, Z28, Z9
 	VFMADD231PD  Z26, Z28, Z10
 	VFMADD231PD  Z27, Z28, Z11
-	VBROADCASTSD (R12), Z28
+	VBROADCASTSD (R13), Z28
 	VFMADD231PD  Z24, Z28, Z12
 	VFMADD231PD  Z25, Z28, Z13
 	VFMADD231PD  Z26, Z28, Z14
 	VFMADD231PD  Z27, Z28, Z15
-	VBROADCASTSD (R12)(BX*1), Z28
+	VBROADCASTSD (R13)(SI*1), Z28
 	VFMADD231PD  Z24, Z28, Z16
 	VFMADD231PD  Z25, Z28, Z17
 	VFMADD231PD  Z26, Z28, Z18
 	VFMADD231PD  Z27, Z28, Z19
-	VBROADCASTSD (R12)(BX*2), Z28
+	VBROADCASTSD (R13)(SI*2), Z28
 	VFMADD231PD  Z24, Z28, Z20
 	VFMADD231PD  Z25, Z28, Z21
 	VFMADD231PD  Z26, Z28, Z22
 	VFMADD231PD  Z27, Z28, Z23
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows6Sum
-	MOVQ         cStride+56(FP), R9
+
+rows6Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X24
+	VBROADCASTSD X24, Z24
+	VMAXPD       Z0, Z24, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	VMOVUPS      Z10, 128(AX)
-	VMOVUPS      Z11, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	VMOVUPS      Z15, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z16, (AX)
-	VMOVUPS      Z17, 64(AX)
-	VMOVUPS      Z18, 128(AX)
-	VMOVUPS      Z19, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z20, (AX)
-	VMOVUPS      Z21, 64(AX)
-	VMOVUPS      Z22, 128(AX)
-	VMOVUPS      Z23, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x06, R8
-	CMPQ         R8, $0x06
+	VMAXPD       Z1, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z2, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z3, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z4, Z24, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z5, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z6, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z7, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z8, Z24, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z9, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z10, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z11, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z12, Z24, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z13, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z14, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z15, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z16, Z24, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z17, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z18, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z19, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z20, Z24, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z21, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z22, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z23, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x06, R9
+	CMPQ         R9, $0x06
 	JGE          rows6
 
 rows6Done:
-	CMPQ R8, $0x04
+	CMPQ R9, $0x04
 	JL   rows4Done
 
 rows4:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows4Resume
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (DX), Z1
 	VBROADCASTSD (DX), Z2
 	VBROADCASTSD (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z4
 	VBROADCASTSD (DX), Z5
 	VBROADCASTSD (DX), Z6
 	VBROADCASTSD (DX), Z7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z8
 	VBROADCASTSD (DX), Z9
 	VBROADCASTSD (DX), Z10
 	VBROADCASTSD (DX), Z11
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z12
 	VBROADCASTSD (DX), Z13
 	VBROADCASTSD (DX), Z14
 	VBROADCASTSD (DX), Z15
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows4Started
 
 rows4Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	VMOVUPS 128(R9), Z6
-	VMOVUPS 192(R9), Z7
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	VMOVUPS 128(R9), Z10
-	VMOVUPS 192(R9), Z11
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z12
-	VMOVUPS 64(R9), Z13
-	VMOVUPS 128(R9), Z14
-	VMOVUPS 192(R9), Z15
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	VMOVUPS 192(R10), Z3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	VMOVUPS 128(R10), Z6
+	VMOVUPS 192(R10), Z7
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z8
+	VMOVUPS 64(R10), Z9
+	VMOVUPS 128(R10), Z10
+	VMOVUPS 192(R10), Z11
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z12
+	VMOVUPS 64(R10), Z13
+	VMOVUPS 128(R10), Z14
+	VMOVUPS 192(R10), Z15
+	ADDQ    R11, R10
 
 rows4Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows4Counted
+	MOVQ    24(BX), R11
+	ADDQ    $0x00000020, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows4Counted:
+	TESTQ R10, R10
+	JLE   rows4Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows4Sum:
-	VMOVUPS      (R9), Z16
-	VMOVUPS      64(R9), Z17
-	VMOVUPS      128(R9), Z18
-	VMOVUPS      192(R9), Z19
-	VBROADCASTSD (R11), Z20
+	VMOVUPS      (R11), Z16
+	VMOVUPS      64(R11), Z17
+	VMOVUPS      128(R11), Z18
+	VMOVUPS      192(R11), Z19
+	VBROADCASTSD (R12), Z20
 	VFMADD231PD  Z16, Z20, Z0
 	VFMADD231PD  Z17, Z20, Z1
 	VFMADD231PD  Z18, Z20, Z2
 	VFMADD231PD  Z19, Z20, Z3
-	VBROADCASTSD (R11)(BX*1), Z20
+	VBROADCASTSD (R12)(SI*1), Z20
 	VFMADD231PD  Z16, Z20, Z4
 	VFMADD231PD  Z17, Z20, Z5
 	VFMADD231PD  Z18, Z20, Z6
 	VFMADD231PD  Z19, Z20, Z7
-	VBROADCASTSD (R11)(BX*2), Z20
+	VBROADCASTSD (R12)(SI*2), Z20
 	VFMADD231PD  Z16, Z20, Z8
 	VFMADD231PD  Z17, Z20, Z9
 	VFMADD231PD  Z18, Z20, Z10
 	VFMADD231PD  Z19, Z20, Z11
-	VBROADCASTSD (R12), Z20
+	VBROADCASTSD (R13), Z20
 	VFMADD231PD  Z16, Z20, Z12
 	VFMADD231PD  Z17, Z20, Z13
 	VFMADD231PD  Z18, Z20, Z14
 	VFMADD231PD  Z19, Z20, Z15
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows4Sum
-	MOVQ         cStride+56(FP), R9
+
+rows4Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X16
+	VBROADCASTSD X16, Z16
+	VMAXPD       Z0, Z16, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	VMOVUPS      Z10, 128(AX)
-	VMOVUPS      Z11, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	VMOVUPS      Z15, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x04, R8
-	CMPQ         R8, $0x04
+	VMAXPD       Z1, Z16, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z2, Z16, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z3, Z16, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z4, Z16, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z5, Z16, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z6, Z16, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z7, Z16, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z8, Z16, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z9, Z16, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z10, Z16, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z11, Z16, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z12, Z16, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z13, Z16, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z14, Z16, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z15, Z16, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x04, R9
+	CMPQ         R9, $0x04
 	JGE          rows4
 
 rows4Done:
-	CMPQ R8, $0x02
+	CMPQ R9, $0x02
 	JL   rows2Done
 
 rows2:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows2Resume
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (DX), Z1
 	VBROADCASTSD (DX), Z2
 	VBROADCASTSD (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z4
 	VBROADCASTSD (DX), Z5
 	VBROADCASTSD (DX), Z6
 	VBROADCASTSD (DX), Z7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows2Started
 
 rows2Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	VMOVUPS 128(R9), Z6
-	VMOVUPS 192(R9), Z7
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	VMOVUPS 192(R10), Z3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	VMOVUPS 128(R10), Z6
+	VMOVUPS 192(R10), Z7
+	ADDQ    R11, R10
 
 rows2Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows2Counted
+	MOVQ    8(BX), R11
+	ADDQ    $0x00000010, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows2Counted:
+	TESTQ R10, R10
+	JLE   rows2Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows2Sum:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VMOVUPS      128(R9), Z10
-	VMOVUPS      192(R9), Z11
-	VBROADCASTSD (R11), Z12
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VMOVUPS      128(R11), Z10
+	VMOVUPS      192(R11), Z11
+	VBROADCASTSD (R12), Z12
 	VFMADD231PD  Z8, Z12, Z0
 	VFMADD231PD  Z9, Z12, Z1
 	VFMADD231PD  Z10, Z12, Z2
 	VFMADD231PD  Z11, Z12, Z3
-	VBROADCASTSD (R11)(BX*1), Z12
+	VBROADCASTSD (R12)(SI*1), Z12
 	VFMADD231PD  Z8, Z12, Z4
 	VFMADD231PD  Z9, Z12, Z5
 	VFMADD231PD  Z10, Z12, Z6
 	VFMADD231PD  Z11, Z12, Z7
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows2Sum
-	MOVQ         cStride+56(FP), R9
+
+rows2Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X8
+	VBROADCASTSD X8, Z8
+	VMAXPD       Z0, Z8, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x02, R8
-	CMPQ         R8, $0x02
+	VMAXPD       Z1, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z2, Z8, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z3, Z8, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z4, Z8, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z5, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z6, Z8, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z7, Z8, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x02, R9
+	CMPQ         R9, $0x02
 	JGE          rows2
 
 rows2Done:
-	CMPQ R8, $0x01
+	CMPQ R9, $0x01
 	JL   rows1Done
 
 rows1:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows1Resume
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (DX), Z1
 	VBROADCASTSD (DX), Z2
 	VBROADCASTSD (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows1Started
 
 rows1Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	VMOVUPS 192(R10), Z3
+	ADDQ    R11, R10
 
 rows1Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows1Counted
+	MOVQ    (BX), R11
+	ADDQ    $0x00000008, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows1Counted:
+	TESTQ R10, R10
+	JLE   rows1Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows1Sum:
-	VMOVUPS      (R9), Z4
-	VMOVUPS      64(R9), Z5
-	VMOVUPS      128(R9), Z6
-	VMOVUPS      192(R9), Z7
-	VBROADCASTSD (R11), Z8
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VMOVUPS      128(R11), Z6
+	VMOVUPS      192(R11), Z7
+	VBROADCASTSD (R12), Z8
 	VFMADD231PD  Z4, Z8, Z0
 	VFMADD231PD  Z5, Z8, Z1
 	VFMADD231PD  Z6, Z8, Z2
 	VFMADD231PD  Z7, Z8, Z3
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows1Sum
-	MOVQ         cStride+56(FP), R9
+
+rows1Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X4
+	VBROADCASTSD X4, Z4
+	VMAXPD       Z0, Z4, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x01, R8
-	CMPQ         R8, $0x01
+	VMAXPD       Z1, Z4, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMAXPD       Z2, Z4, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMAXPD       Z3, Z4, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
 	JGE          rows1
 
 rows1Done:
 	VZEROUPPER
 	RET
 
-// func avx512Panel2x64(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
-// Requires: AVX, AVX512F
-TEXT ·avx512Panel2x64(SB), NOSPLIT, $0-96
+// func avx512Panel2x64(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·avx512Panel2x64(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ bias+24(FP), DX
-	MOVQ aRow+64(FP), BX
-	MOVQ aColumn+72(FP), SI
-	MOVQ bStride+80(FP), DI
-	MOVQ m+32(FP), R8
-	CMPQ R8, $0x06
+	MOVQ ends+32(FP), BX
+	MOVQ aRow+80(FP), SI
+	MOVQ aColumn+88(FP), DI
+	MOVQ bStride+96(FP), R8
+	MOVQ m+40(FP), R9
+	CMPQ R9, $0x06
 	JL   rows6Done
 
 rows6:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows6Resume
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z2
 	VBROADCASTSD (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z4
 	VBROADCASTSD (DX), Z5
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z6
 	VBROADCASTSD (DX), Z7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z8
 	VBROADCASTSD (DX), Z9
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z10
 	VBROADCASTSD (DX), Z11
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows6Started
 
 rows6Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z2
-	VMOVUPS 64(R9), Z3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z6
-	VMOVUPS 64(R9), Z7
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z10
-	VMOVUPS 64(R9), Z11
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z8
+	VMOVUPS 64(R10), Z9
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z10
+	VMOVUPS 64(R10), Z11
+	ADDQ    R11, R10
 
 rows6Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows6Counted
+	MOVQ    40(BX), R11
+	ADDQ    $0x00000030, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows6Counted:
+	TESTQ R10, R10
+	JLE   rows6Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows6Sum:
-	VMOVUPS      (R9), Z12
-	VMOVUPS      64(R9), Z13
-	VBROADCASTSD (R11), Z14
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VBROADCASTSD (R12), Z14
 	VFMADD231PD  Z12, Z14, Z0
 	VFMADD231PD  Z13, Z14, Z1
-	VBROADCASTSD (R11)(BX*1), Z14
+	VBROADCASTSD (R12)(SI*1), Z14
 	VFMADD231PD  Z12, Z14, Z2
 	VFMADD231PD  Z13, Z14, Z3
-	VBROADCASTSD (R11)(BX*2), Z14
+	VBROADCASTSD (R12)(SI*2), Z14
 	VFMADD231PD  Z12, Z14, Z4
 	VFMADD231PD  Z13, Z14, Z5
-	VBROADCASTSD (R12), Z14
+	VBROADCASTSD (R13), Z14
 	VFMADD231PD  Z12, Z14, Z6
 	VFMADD231PD  Z13, Z14, Z7
-	VBROADCASTSD (R12)(BX*1), Z14
+	VBROADCASTSD (R13)(SI*1), Z14
 	VFMADD231PD  Z12, Z14, Z8
 	VFMADD231PD  Z13, Z14, Z9
-	VBROADCASTSD (R12)(BX*2), Z14
+	VBROADCASTSD (R13)(SI*2), Z14
 	VFMADD231PD  Z12, Z14, Z10
 	VFMADD231PD  Z13, Z14, Z11
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows6Sum
-	MOVQ         cStride+56(FP), R9
+
+rows6Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X12
+	VBROADCASTSD X12, Z12
+	VMAXPD       Z0, Z12, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z10, (AX)
-	VMOVUPS      Z11, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x06, R8
-	CMPQ         R8, $0x06
+	VMAXPD       Z1, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z2, Z12, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z3, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z4, Z12, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z5, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z6, Z12, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z7, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z8, Z12, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z9, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z10, Z12, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z11, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x06, R9
+	CMPQ         R9, $0x06
 	JGE          rows6
 
 rows6Done:
-	CMPQ R8, $0x04
+	CMPQ R9, $0x04
 	JL   rows4Done
 
 rows4:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows4Resume
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z2
 	VBROADCASTSD (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z4
 	VBROADCASTSD (DX), Z5
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z6
 	VBROADCASTSD (DX), Z7
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows4Started
 
 rows4Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z2
-	VMOVUPS 64(R9), Z3
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z6
-	VMOVUPS 64(R9), Z7
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	ADDQ    R11, R10
 
 rows4Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows4Counted
+	MOVQ    24(BX), R11
+	ADDQ    $0x00000020, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows4Counted:
+	TESTQ R10, R10
+	JLE   rows4Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows4Sum:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VBROADCASTSD (R11), Z10
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VBROADCASTSD (R12), Z10
 	VFMADD231PD  Z8, Z10, Z0
 	VFMADD231PD  Z9, Z10, Z1
-	VBROADCASTSD (R11)(BX*1), Z10
+	VBROADCASTSD (R12)(SI*1), Z10
 	VFMADD231PD  Z8, Z10, Z2
 	VFMADD231PD  Z9, Z10, Z3
-	VBROADCASTSD (R11)(BX*2), Z10
+	VBROADCASTSD (R12)(SI*2), Z10
 	VFMADD231PD  Z8, Z10, Z4
 	VFMADD231PD  Z9, Z10, Z5
-	VBROADCASTSD (R12), Z10
+	VBROADCASTSD (R13), Z10
 	VFMADD231PD  Z8, Z10, Z6
 	VFMADD231PD  Z9, Z10, Z7
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows4Sum
-	MOVQ         cStride+56(FP), R9
+
+rows4Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X8
+	VBROADCASTSD X8, Z8
+	VMAXPD       Z0, Z8, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x04, R8
-	CMPQ         R8, $0x04
+	VMAXPD       Z1, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z2, Z8, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z3, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z4, Z8, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z5, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z6, Z8, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z7, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x04, R9
+	CMPQ         R9, $0x04
 	JGE          rows4
 
 rows4Done:
-	CMPQ R8, $0x02
+	CMPQ R9, $0x02
 	JL   rows2Done
 
 rows2:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows2Resume
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z2
 	VBROADCASTSD (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows2Started
 
 rows2Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    R10, R9
-	VMOVUPS (R9), Z2
-	VMOVUPS 64(R9), Z3
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    R11, R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    R11, R10
 
 rows2Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows2Counted
+	MOVQ    8(BX), R11
+	ADDQ    $0x00000010, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows2Counted:
+	TESTQ R10, R10
+	JLE   rows2Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows2Sum:
-	VMOVUPS      (R9), Z4
-	VMOVUPS      64(R9), Z5
-	VBROADCASTSD (R11), Z6
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VBROADCASTSD (R12), Z6
 	VFMADD231PD  Z4, Z6, Z0
 	VFMADD231PD  Z5, Z6, Z1
-	VBROADCASTSD (R11)(BX*1), Z6
+	VBROADCASTSD (R12)(SI*1), Z6
 	VFMADD231PD  Z4, Z6, Z2
 	VFMADD231PD  Z5, Z6, Z3
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows2Sum
-	MOVQ         cStride+56(FP), R9
+
+rows2Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X4
+	VBROADCASTSD X4, Z4
+	VMAXPD       Z0, Z4, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x02, R8
-	CMPQ         R8, $0x02
+	VMAXPD       Z1, Z4, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z2, Z4, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPD       Z3, Z4, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x02, R9
+	CMPQ         R9, $0x02
 	JGE          rows2
 
 rows2Done:
-	CMPQ R8, $0x01
+	CMPQ R9, $0x01
 	JL   rows1Done
 
 rows1:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows1Resume
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows1Started
 
 rows1Resume:
-	MOVQ    cStride+56(FP), R10
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    R10, R9
+	MOVQ    cStride+72(FP), R11
+	MOVQ    AX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    R11, R10
 
 rows1Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows1Counted
+	MOVQ    (BX), R11
+	ADDQ    $0x00000008, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows1Counted:
+	TESTQ R10, R10
+	JLE   rows1Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows1Sum:
-	VMOVUPS      (R9), Z2
-	VMOVUPS      64(R9), Z3
-	VBROADCASTSD (R11), Z4
+	VMOVUPS      (R11), Z2
+	VMOVUPS      64(R11), Z3
+	VBROADCASTSD (R12), Z4
 	VFMADD231PD  Z2, Z4, Z0
 	VFMADD231PD  Z3, Z4, Z1
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows1Sum
-	MOVQ         cStride+56(FP), R9
+
+rows1Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X2
+	VBROADCASTSD X2, Z2
+	VMAXPD       Z0, Z2, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x01, R8
-	CMPQ         R8, $0x01
+	VMAXPD       Z1, Z2, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
 	JGE          rows1
 
 rows1Done:
 	VZEROUPPER
 	RET
 
-// func avx512Panel1x64(c *byte, a *byte, b *byte, bias *byte, m int, n int, k int, cStride int, aRow int, aColumn int, bStride int, biasStep int)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·avx512Panel1x64(SB), NOSPLIT, $0-96
+// func avx512Panel1x64(c *byte, a *byte, b *byte, bias *byte, ends *int, m int, n int, k int, done int, cStride int, aRow int, aColumn int, bStride int, biasStep int, floor float64)
+// Requires: AVX, AVX512F, BMI2, CMOV
+TEXT ·avx512Panel1x64(SB), NOSPLIT, $0-120
 	MOVQ  c+0(FP), AX
 	MOVQ  a+8(FP), CX
 	MOVQ  bias+24(FP), DX
-	MOVQ  aRow+64(FP), BX
-	MOVQ  aColumn+72(FP), SI
-	MOVQ  bStride+80(FP), DI
-	MOVQ  n+40(FP), R8
-	MOVQ  $-1, R9
-	BZHIQ R8, R9, R9
-	KMOVW R9, K1
-	MOVQ  m+32(FP), R8
-	CMPQ  R8, $0x06
+	MOVQ  ends+32(FP), BX
+	MOVQ  aRow+80(FP), SI
+	MOVQ  aColumn+88(FP), DI
+	MOVQ  bStride+96(FP), R8
+	MOVQ  n+48(FP), R9
+	MOVQ  $-1, R10
+	BZHIQ R9, R10, R10
+	KMOVW R10, K1
+	MOVQ  m+40(FP), R9
+	CMPQ  R9, $0x06
 	JL    rows6Done
 
 rows6:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows6Resume
 	VBROADCASTSD (DX), Z0
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z2
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z4
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z5
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows6Started
 
 rows6Resume:
-	MOVQ      cStride+56(FP), R10
-	MOVQ      AX, R9
-	VMOVUPD.Z (R9), K1, Z0
-	ADDQ      R10, R9
-	VMOVUPD.Z (R9), K1, Z1
-	ADDQ      R10, R9
-	VMOVUPD.Z (R9), K1, Z2
-	ADDQ      R10, R9
-	VMOVUPD.Z (R9), K1, Z3
-	ADDQ      R10, R9
-	VMOVUPD.Z (R9), K1, Z4
-	ADDQ      R10, R9
-	VMOVUPD.Z (R9), K1, Z5
-	ADDQ      R10, R9
+	MOVQ      cStride+72(FP), R11
+	MOVQ      AX, R10
+	VMOVUPD.Z (R10), K1, Z0
+	ADDQ      R11, R10
+	VMOVUPD.Z (R10), K1, Z1
+	ADDQ      R11, R10
+	VMOVUPD.Z (R10), K1, Z2
+	ADDQ      R11, R10
+	VMOVUPD.Z (R10), K1, Z3
+	ADDQ      R11, R10
+	VMOVUPD.Z (R10), K1, Z4
+	ADDQ      R11, R10
+	VMOVUPD.Z (R10), K1, Z5
+	ADDQ      R11, R10
 
 rows6Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows6Counted
+	MOVQ    40(BX), R11
+	ADDQ    $0x00000030, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows6Counted:
+	TESTQ R10, R10
+	JLE   rows6Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows6Sum:
-	VMOVUPD.Z    (R9), K1, Z6
-	VBROADCASTSD (R11), Z7
-	VFMADD231PD  Z6, Z7, Z0
-	VBROADCASTSD (R11)(BX*1), Z7
-	VFMADD231PD  Z6, Z7, Z1
-	VBROADCASTSD (R11)(BX*2), Z7
-	VFMADD231PD  Z6, Z7, Z2
+	VMOVUPD.Z    (R11), K1, Z6
 	VBROADCASTSD (R12), Z7
+	VFMADD231PD  Z6, Z7, Z0
+	VBROADCASTSD (R12)(SI*1), Z7
+	VFMADD231PD  Z6, Z7, Z1
+	VBROADCASTSD (R12)(SI*2), Z7
+	VFMADD231PD  Z6, Z7, Z2
+	VBROADCASTSD (R13), Z7
 	VFMADD231PD  Z6, Z7, Z3
-	VBROADCASTSD (R12)(BX*1), Z7
+	VBROADCASTSD (R13)(SI*1), Z7
 	VFMADD231PD  Z6, Z7, Z4
-	VBROADCASTSD (R12)(BX*2), Z7
+	VBROADCASTSD (R13)(SI*2), Z7
 	VFMADD231PD  Z6, Z7, Z5
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows6Sum
-	MOVQ         cStride+56(FP), R9
+
+rows6Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X6
+	VBROADCASTSD X6, Z6
+	VMAXPD       Z0, Z6, Z0
 	VMOVUPD      Z0, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPD      Z1, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPD      Z2, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPD      Z3, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPD      Z4, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPD      Z5, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x06, R8
-	CMPQ         R8, $0x06
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z1, Z6, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z2, Z6, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z3, Z6, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z4, Z6, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z5, Z6, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x06, R9
+	CMPQ         R9, $0x06
 	JGE          rows6
 
 rows6Done:
-	CMPQ R8, $0x04
+	CMPQ R9, $0x04
 	JL   rows4Done
 
 rows4:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows4Resume
 	VBROADCASTSD (DX), Z0
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z2
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z3
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows4Started
 
 rows4Resume:
-	MOVQ      cStride+56(FP), R10
-	MOVQ      AX, R9
-	VMOVUPD.Z (R9), K1, Z0
-	ADDQ      R10, R9
-	VMOVUPD.Z (R9), K1, Z1
-	ADDQ      R10, R9
-	VMOVUPD.Z (R9), K1, Z2
-	ADDQ      R10, R9
-	VMOVUPD.Z (R9), K1, Z3
-	ADDQ      R10, R9
+	MOVQ      cStride+72(FP), R11
+	MOVQ      AX, R10
+	VMOVUPD.Z (R10), K1, Z0
+	ADDQ      R11, R10
+	VMOVUPD.Z (R10), K1, Z1
+	ADDQ      R11, R10
+	VMOVUPD.Z (R10), K1, Z2
+	ADDQ      R11, R10
+	VMOVUPD.Z (R10), K1, Z3
+	ADDQ      R11, R10
 
 rows4Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows4Counted
+	MOVQ    24(BX), R11
+	ADDQ    $0x00000020, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows4Counted:
+	TESTQ R10, R10
+	JLE   rows4Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows4Sum:
-	VMOVUPD.Z    (R9), K1, Z4
-	VBROADCASTSD (R11), Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD (R11)(BX*1), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VBROADCASTSD (R11)(BX*2), Z5
-	VFMADD231PD  Z4, Z5, Z2
+	VMOVUPD.Z    (R11), K1, Z4
 	VBROADCASTSD (R12), Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD (R12)(SI*1), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VBROADCASTSD (R12)(SI*2), Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VBROADCASTSD (R13), Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows4Sum
-	MOVQ         cStride+56(FP), R9
+
+rows4Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X4
+	VBROADCASTSD X4, Z4
+	VMAXPD       Z0, Z4, Z0
 	VMOVUPD      Z0, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPD      Z1, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPD      Z2, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPD      Z3, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x04, R8
-	CMPQ         R8, $0x04
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z1, Z4, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z2, Z4, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z3, Z4, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x04, R9
+	CMPQ         R9, $0x04
 	JGE          rows4
 
 rows4Done:
-	CMPQ R8, $0x02
+	CMPQ R9, $0x02
 	JL   rows2Done
 
 rows2:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows2Resume
 	VBROADCASTSD (DX), Z0
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VBROADCASTSD (DX), Z1
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows2Started
 
 rows2Resume:
-	MOVQ      cStride+56(FP), R10
-	MOVQ      AX, R9
-	VMOVUPD.Z (R9), K1, Z0
-	ADDQ      R10, R9
-	VMOVUPD.Z (R9), K1, Z1
-	ADDQ      R10, R9
+	MOVQ      cStride+72(FP), R11
+	MOVQ      AX, R10
+	VMOVUPD.Z (R10), K1, Z0
+	ADDQ      R11, R10
+	VMOVUPD.Z (R10), K1, Z1
+	ADDQ      R11, R10
 
 rows2Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows2Counted
+	MOVQ    8(BX), R11
+	ADDQ    $0x00000010, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows2Counted:
+	TESTQ R10, R10
+	JLE   rows2Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows2Sum:
-	VMOVUPD.Z    (R9), K1, Z2
-	VBROADCASTSD (R11), Z3
+	VMOVUPD.Z    (R11), K1, Z2
+	VBROADCASTSD (R12), Z3
 	VFMADD231PD  Z2, Z3, Z0
-	VBROADCASTSD (R11)(BX*1), Z3
+	VBROADCASTSD (R12)(SI*1), Z3
 	VFMADD231PD  Z2, Z3, Z1
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows2Sum
-	MOVQ         cStride+56(FP), R9
+
+rows2Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X2
+	VBROADCASTSD X2, Z2
+	VMAXPD       Z0, Z2, Z0
 	VMOVUPD      Z0, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	VMOVUPD      Z1, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x02, R8
-	CMPQ         R8, $0x02
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	VMAXPD       Z1, Z2, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x02, R9
+	CMPQ         R9, $0x02
 	JGE          rows2
 
 rows2Done:
-	CMPQ R8, $0x01
+	CMPQ R9, $0x01
 	JL   rows1Done
 
 rows1:
-	MOVQ         biasStep+88(FP), R9
-	TESTQ        R9, R9
+	MOVQ         biasStep+104(FP), R10
+	TESTQ        R10, R10
 	JS           rows1Resume
 	VBROADCASTSD (DX), Z0
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	JMP          rows1Started
 
 rows1Resume:
-	MOVQ      cStride+56(FP), R10
-	MOVQ      AX, R9
-	VMOVUPD.Z (R9), K1, Z0
-	ADDQ      R10, R9
+	MOVQ      cStride+72(FP), R11
+	MOVQ      AX, R10
+	VMOVUPD.Z (R10), K1, Z0
+	ADDQ      R11, R10
 
 rows1Started:
-	MOVQ b+16(FP), R9
-	MOVQ k+48(FP), R10
-	MOVQ CX, R11
-	LEAQ (CX)(BX*2), R12
-	ADDQ BX, R12
+	MOVQ    k+56(FP), R10
+	TESTQ   BX, BX
+	JZ      rows1Counted
+	MOVQ    (BX), R11
+	ADDQ    $0x00000008, BX
+	MOVQ    done+64(FP), R12
+	SUBQ    R12, R11
+	CMPQ    R11, R10
+	CMOVQLT R11, R10
+
+rows1Counted:
+	TESTQ R10, R10
+	JLE   rows1Summed
+	MOVQ  b+16(FP), R11
+	MOVQ  CX, R12
+	LEAQ  (CX)(SI*2), R13
+	ADDQ  SI, R13
 
 rows1Sum:
-	VMOVUPD.Z    (R9), K1, Z1
-	VBROADCASTSD (R11), Z2
+	VMOVUPD.Z    (R11), K1, Z1
+	VBROADCASTSD (R12), Z2
 	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R11
 	DECQ         R10
 	JNZ          rows1Sum
-	MOVQ         cStride+56(FP), R9
+
+rows1Summed:
+	MOVQ         cStride+72(FP), R10
+	VMOVSD       floor+112(FP), X1
+	VBROADCASTSD X1, Z1
+	VMAXPD       Z0, Z1, Z0
 	VMOVUPD      Z0, K1, (AX)
-	ADDQ         R9, AX
-	ADDQ         BX, CX
-	SUBQ         $0x01, R8
-	CMPQ         R8, $0x01
+	ADDQ         R10, AX
+	ADDQ         SI, CX
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
 	JGE          rows1
 
 rows1Done:

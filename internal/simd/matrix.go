@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"math"
 	"sync"
 	"unsafe"
 )
@@ -23,40 +24,55 @@ func (m Matrix[T]) Slice(top, bottom, left, right int) Matrix[T] {
 }
 
 // mustBe guards the assembly, which checks no bounds.
-func (m Matrix[T]) mustBe(rows, cols int) {
+func (m *Matrix[T]) mustBe(rows, cols int) {
 	if m.Rows != rows || m.Cols != cols || min(rows, cols, m.Stride) < 0 ||
 		rows > 0 && cols > 0 && len(m.Data) < (rows-1)*m.Stride+cols {
 		panic("simd: matrix shapes do not agree")
 	}
 }
 
-// MatMul sets c to a·b. In every product, c must overlap neither factor.
-func MatMul[T Float](c, a, b Matrix[T]) { MatMulBias(c, a, b, nil) }
+// A Product describes a matrix product with more to it than MatMul's. In every
+// product, c must overlap neither factor.
+type Product[T Float] struct {
+	// Add keeps what c holds, and adds to it.
+	Add bool
 
-// MatMulBias sets c to a·b, plus bias[i] throughout row i unless bias is nil.
-func MatMulBias[T Float](c, a, b Matrix[T], bias []T) {
-	a.mustBe(c.Rows, b.Rows)
-	from := start[T]{unsafe.Slice((*T)(unsafe.Pointer(&zero)), 1), 0}
-	if bias != nil {
-		from = start[T]{bias[:c.Rows], 1}
-	}
-	multiply(c, factor[T]{a.Data, a.Stride, 1}, b, from)
+	// Bias, if set and Add is not, is added to the rows: Bias[i] throughout row i.
+	Bias []T
+
+	// Ends, if set, never falls, and says that row i of a is zero from column Ends[i] on.
+	Ends []int
+
+	// ReLU replaces negative results by zero.
+	ReLU bool
 }
+
+// MatMul sets c to a·b.
+func MatMul[T Float](c, a, b Matrix[T]) { (&Product[T]{}).NN(c, a, b) }
 
 // AddMatMul adds a·b to c.
-func AddMatMul[T Float](c, a, b Matrix[T]) {
-	a.mustBe(c.Rows, b.Rows)
-	multiply(c, factor[T]{a.Data, a.Stride, 1}, b, start[T]{step: resume})
-}
+func AddMatMul[T Float](c, a, b Matrix[T]) { (&Product[T]{Add: true}).NN(c, a, b) }
 
 // AddMatMulTN adds aᵀ·b to c.
-func AddMatMulTN[T Float](c, a, b Matrix[T]) {
-	a.mustBe(b.Rows, c.Rows)
-	multiply(c, factor[T]{a.Data, 1, a.Stride}, b, start[T]{step: resume})
-}
+func AddMatMulTN[T Float](c, a, b Matrix[T]) { (&Product[T]{Add: true}).TN(c, a, b) }
 
 // AddMatMulNT adds a·bᵀ to c: the dot products of a's rows with b's, as in a Gram matrix.
-func AddMatMulNT[T Float](c, a, b Matrix[T]) {
+func AddMatMulNT[T Float](c, a, b Matrix[T]) { (&Product[T]{Add: true}).NT(c, a, b) }
+
+// NN computes c from a·b.
+func (p *Product[T]) NN(c, a, b Matrix[T]) {
+	a.mustBe(c.Rows, b.Rows)
+	p.multiply(&c, factor[T]{a.Data, a.Stride, 1}, &b)
+}
+
+// TN computes c from aᵀ·b.
+func (p *Product[T]) TN(c, a, b Matrix[T]) {
+	a.mustBe(b.Rows, c.Rows)
+	p.multiply(&c, factor[T]{a.Data, 1, a.Stride}, &b)
+}
+
+// NT computes c from a·bᵀ. It does not use Ends.
+func (p *Product[T]) NT(c, a, b Matrix[T]) {
 	a.mustBe(c.Rows, b.Cols)
 	b.mustBe(c.Cols, a.Cols)
 	buffer := buffers.Get().(*transposeBuffer)
@@ -65,13 +81,14 @@ func AddMatMulNT[T Float](c, a, b Matrix[T]) {
 	aligned := unsafe.Pointer(&buffer[-uintptr(unsafe.Pointer(buffer))%64/8])
 	width := panelBytes / sizeOf[T]()
 	space := unsafe.Slice((*T)(aligned), depth*width)
-	for k := 0; k < a.Cols; k += depth {
+	for k := 0; k < max(a.Cols, 1); k += depth {
 		kEnd := min(k+depth, a.Cols)
+		part := Product[T]{Add: p.Add || k > 0, Bias: p.Bias, ReLU: p.ReLU && kEnd == a.Cols}
 		for j := 0; j < c.Cols; j += width {
 			jEnd := min(j+width, c.Cols)
 			turned := Matrix[T]{space, kEnd - k, jEnd - j, width}
 			Transpose(turned, b.Slice(j, jEnd, k, kEnd))
-			AddMatMul(c.Slice(0, c.Rows, j, jEnd), a.Slice(0, a.Rows, k, kEnd), turned)
+			part.NN(c.Slice(0, c.Rows, j, jEnd), a.Slice(0, a.Rows, k, kEnd), turned)
 		}
 	}
 }
@@ -92,39 +109,42 @@ type factor[T Float] struct {
 	row, column int
 }
 
-// A start gives row i of a product its first value, bias[i*step].
-type start[T Float] struct {
-	bias []T
-	step int
-}
-
-// resume is the step of a product that adds to what c holds.
+// resume, as the step between biases, makes a kernel start from what c holds.
 const resume = -1
 
 var zero float64
 
-func multiply[T Float](c Matrix[T], a factor[T], b Matrix[T], from start[T]) {
+func (p *Product[T]) multiply(c *Matrix[T], a factor[T], b *Matrix[T]) {
 	c.mustBe(c.Rows, b.Cols)
 	b.mustBe(b.Rows, c.Cols)
+	if p.Bias != nil && len(p.Bias) < c.Rows || p.Ends != nil && len(p.Ends) < c.Rows {
+		panic("simd: a product needs a bias and an end for every row")
+	}
 	if c.Rows == 0 || c.Cols == 0 {
 		return
 	}
 	vector, size := kernelsFor[T](), sizeOf[T]()
 	if vector == nil || b.Rows == 0 {
-		multiplyPlain(c, a, b, from)
+		p.multiplyPlain(c, a, b)
 		return
 	}
+	bias, biasStep := address(p.Bias), size
+	if p.Bias == nil {
+		bias, biasStep = (*byte)(unsafe.Pointer(&zero)), 0
+	}
 	for k := 0; k < b.Rows; k += depth {
-		panels := vector.panels
+		if p.Add || k > 0 {
+			biasStep = resume
+		}
+		panels, floor := vector.panels, either(p.ReLU && k+depth >= b.Rows, 0, math.Inf(-1))
 		for j := 0; j < c.Cols; j += panels[0].width {
 			for len(panels) > 1 && panels[0].width > c.Cols-j {
 				panels = panels[1:]
 			}
 			panels[0].run(address(c.Data[j:]), address(a.data[k*a.column:]), address(b.Data[k*b.Stride+j:]),
-				address(from.bias), c.Rows, min(c.Cols-j, panels[0].width), min(b.Rows-k, depth),
-				c.Stride*size, a.row*size, a.column*size, b.Stride*size, from.step*size)
+				bias, unsafe.SliceData(p.Ends), c.Rows, min(c.Cols-j, panels[0].width), min(b.Rows-k, depth), k,
+				c.Stride*size, a.row*size, a.column*size, b.Stride*size, biasStep, floor)
 		}
-		from.step = resume
 	}
 }
 

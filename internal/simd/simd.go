@@ -51,7 +51,7 @@ type mapKernel func(dst, a, b, c *byte, n int, p, q float64)
 
 type panelKernel struct {
 	width int
-	run   func(c, a, b, bias *byte, m, n, k, cStride, aRow, aColumn, bStride, biasStep int)
+	run   func(c, a, b, bias *byte, ends *int, m, n, k, done, cStride, aRow, aColumn, bStride, biasStep int, floor float64)
 }
 
 const (

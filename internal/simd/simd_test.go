@@ -142,22 +142,27 @@ func testProducts[T Float](t *testing.T) {
 		m, n, k := rng.IntN(20), rng.IntN(130), []int{0, 1, 2, 7, 33, depth + 5}[trial%6]
 		a, b, c, bias := random(m, k), random(k, n), random(m, n), normals[T](rng, m)
 		want := Matrix[T]{slices.Clone(c.Data), m, n, c.Stride}
-		form := trial % 5
+		form, p := rng.IntN(3), Product[T]{Add: rng.IntN(2) == 0, ReLU: rng.IntN(2) == 0}
+		if rng.IntN(2) == 0 {
+			p.Bias = bias
+		}
+		for i := 0; i < m && trial%5 < 2; i++ {
+			p.Ends = append(p.Ends, i*k/m)
+			clear(a.Row(i)[p.Ends[i]:])
+		}
 		for i := range m {
 			for j := range n {
-				sum := []T{0, bias[i], c.Row(i)[j]}[min(form, 2)]
+				sum := either(p.Add, c.Row(i)[j], either(p.Bias != nil, bias[i], 0))
 				for l := range k {
 					sum += a.Row(i)[l] * b.Row(l)[j]
 				}
-				want.Row(i)[j] = sum
+				want.Row(i)[j] = either(p.ReLU, max(sum, 0), sum)
 			}
 		}
 		[]func(){
-			func() { MatMul(c, a, b) },
-			func() { MatMulBias(c, a, b, bias) },
-			func() { AddMatMul(c, a, b) },
-			func() { AddMatMulTN(c, turn(a), b) },
-			func() { AddMatMulNT(c, a, turn(b)) },
+			func() { p.NN(c, a, b) },
+			func() { p.TN(c, turn(a), b) },
+			func() { p.NT(c, a, turn(b)) },
 		}[form]()
 		for i := range c.Data { // the gaps between rows must not change either
 			if !(math.Abs(float64(c.Data[i]-want.Data[i])) <= 8*float64(k)*epsilon[T]()) {

@@ -46,14 +46,7 @@ func (t target) emitMap(m mapping) string {
 	dst, n, sources := argument("dst"), argument("n"), arguments(m.slices)
 	var scalars [2]value
 	for i, scalar := range []string{"p", "q"}[:m.scalars] {
-		x := build.Load(build.Param(scalar), build.XMM())
-		if t.size == 4 {
-			build.VCVTSD2SS(x, x, x)
-		}
-		scalars[i] = x
-	}
-	for i := range m.scalars {
-		scalars[i] = t.broadcast(scalars[i])
+		scalars[i] = t.scalar(scalar)
 	}
 	step := func(mask operand.Op) {
 		var in [3]value

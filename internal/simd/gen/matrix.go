@@ -13,16 +13,17 @@ type panel struct {
 	target
 	vectors                int
 	mask                   operand.Op // of the columns, when the panel is one vector wide
-	c, a, bias             reg.Register
+	c, a, bias, ends       reg.Register
 	aRow, aColumn, bStride reg.Register
 }
 
-// emitPanel emits c = start + a·b, where start is c itself if biasStep is
-// negative and otherwise bias[i·biasStep] in row i. Strides are in bytes.
+// emitPanel emits c = max(start + a·b, floor), where start is c itself if
+// biasStep is negative and otherwise bias[i·biasStep] in row i. Unless ends is
+// nil, row i of a is zero from column ends[i]-done on. Strides are in bytes.
 func (t target) emitPanel(vectors int) string {
 	name := t.begin(fmt.Sprintf("Panel%dx", vectors),
-		"func(c, a, b, bias *byte, m, n, k, cStride, aRow, aColumn, bStride, biasStep int)")
-	p := panel{target: t, vectors: vectors, c: argument("c"), a: argument("a"), bias: argument("bias"),
+		"func(c, a, b, bias *byte, ends *int, m, n, k, done, cStride, aRow, aColumn, bStride, biasStep int, floor float64)")
+	p := panel{target: t, vectors: vectors, c: argument("c"), a: argument("a"), bias: argument("bias"), ends: argument("ends"),
 		aRow: argument("aRow"), aColumn: argument("aColumn"), bStride: argument("bStride")}
 	if vectors == 1 {
 		p.mask = t.firstLanes(argument("n"))
@@ -39,7 +40,10 @@ func (t target) emitPanel(vectors int) string {
 // block keeps height rows of the panel in registers through the whole sum.
 func (p panel) block(label string, height int) {
 	sums := p.start(label, height)
-	b, k, upper, lower := argument("b"), argument("k"), build.GP64(), build.GP64()
+	k := p.terms(label, height)
+	build.TESTQ(k, k)
+	build.JLE(operand.LabelRef(label + "Summed"))
+	b, upper, lower := argument("b"), build.GP64(), build.GP64()
 	build.MOVQ(p.a, upper)
 	build.LEAQ(operand.Mem{Base: p.a, Index: p.aRow, Scale: 2}, lower)
 	build.ADDQ(p.aRow, lower)
@@ -63,15 +67,30 @@ func (p panel) block(label string, height int) {
 	build.ADDQ(p.bStride, b)
 	build.DECQ(k)
 	build.JNZ(operand.LabelRef(label + "Sum"))
+	build.Label(label + "Summed")
 
-	cStride := argument("cStride")
+	cStride, floor := argument("cStride"), p.scalar("floor")
 	for i := range sums {
 		for j, sum := range sums[i] {
-			p.store(at(p.c, j*p.width), sum, p.mask)
+			p.store(at(p.c, j*p.width), p.atLeast(floor, sum), p.mask)
 		}
 		build.ADDQ(cStride, p.c)
 		build.ADDQ(p.aRow, p.a)
 	}
+}
+
+// terms is the number of columns of a that are not zero throughout the block.
+func (p panel) terms(label string, height int) reg.Register {
+	k, last := argument("k"), build.GP64()
+	build.TESTQ(p.ends, p.ends)
+	build.JZ(operand.LabelRef(label + "Counted"))
+	build.MOVQ(at(p.ends, 8*(height-1)), last)
+	advance(8*height, p.ends)
+	build.SUBQ(argument("done"), last)
+	build.CMPQ(last, k)
+	build.CMOVQLT(last, k)
+	build.Label(label + "Counted")
+	return k
 }
 
 // start loads the block's sums from the bias or from c.

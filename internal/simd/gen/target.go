@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"math"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -100,6 +101,21 @@ func (t target) broadcast(scalar operand.Op) value {
 	out := t.register()
 	byPrecision(t, build.VBROADCASTSS, build.VBROADCASTSD)(scalar, out)
 	return out
+}
+
+// scalar broadcasts a float64 argument. It avoids build.Load, whose SSE
+// instruction would stall some processors while wide registers are in use.
+func (t target) scalar(name string) value {
+	argument, err := build.Param(name).Resolve()
+	if err != nil {
+		log.Fatal(err)
+	}
+	x := build.XMM()
+	build.VMOVSD(argument.Addr, x)
+	if t.size == 4 {
+		build.VCVTSD2SS(x, x, x)
+	}
+	return t.broadcast(x)
 }
 
 func (t target) binary(single, double instruction, a, b value) value {
