@@ -107,6 +107,9 @@ func interval(knots []float64, v float64) int {
 func (a *axis) keeping(used []int) *axis {
 	kept := &axis{Knots: a.Knots, Levels: a.Levels}
 	if len(used) == 0 {
+		if a.Levels == 0 {
+			kept.Knots = []float64{0, 1}
+		}
 		return kept
 	}
 	kept.Shapes = make([][]float64, slices.Max(used)+1)

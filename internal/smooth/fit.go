@@ -2,6 +2,7 @@ package smooth
 
 import (
 	"context"
+	"slices"
 )
 
 // A Noise is a way to treat the density of the residuals.
@@ -59,8 +60,9 @@ func Fit(ctx context.Context, y []float64, inputs []*Input, opts Options) (Estim
 // Refit fits m's coefficients and noise to other rows. It keeps the terms, their
 // priors and the response's map, so it is much faster than [Fit].
 func (m *Model) Refit(ctx context.Context, y []float64, columns [][]float64, weights []float64) (Estimate, error) {
-	f := &fitter{response: m.Response, location: m.Location.Refit(columns, len(y)), scale: m.LogScale.Refit(columns, len(y))}
-	f.bind(newSample(y, f.scale.inputs, weights))
+	f := &fitter{response: m.Response, location: m.Location.Refit(columns, len(y))}
+	f.bind(newSample(y, f.location.inputs[:len(columns)], weights))
+	f.scale = m.LogScale.Refit(append(slices.Clip(columns), f.levels()), len(y))
 	if f.loss = learnedLoss(m.Noise, f.total); f.loss != nil && len(columns) > 0 {
 		f.noise = Learned
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -51,7 +52,8 @@ func newFitter(s sample, shape form, opts Options) (*fitter, error) {
 	if terms.Sparse = true; !opts.Scale {
 		terms = Terms{}
 	}
-	f.scale = newRegression(s.inputs, len(u), terms)
+	f.scale = newRegression(append(slices.Clip(s.inputs), idle(u)), len(u), terms)
+	f.scale.levelled = true
 	f.bind(s)
 	if shape.warped {
 		f.learnWarp()
@@ -72,9 +74,30 @@ func (f *fitter) bind(s sample) {
 func (f *fitter) move(s sample) {
 	f.bind(s)
 	f.location.warp.bind(f.target, s.weights)
-	f.scale.bind(s.inputs, len(s.y))
-	f.joinScale()
+	f.location.scale = nil
 	f.location.bind(s.inputs, len(s.y))
+	f.scale.bind(append(slices.Clip(s.inputs), f.scale.inputs[len(s.inputs)].on(f.levels())), len(s.y))
+	f.joinScale()
+}
+
+// levels returns the location in the units of the link. It is the scale's last
+// input, since noise that grows with the response is the commonest kind.
+func (f *fitter) levels() []float64 {
+	levels := make([]float64, len(f.y))
+	if f.location.warp == nil {
+		simd.ScaleShift(levels, f.location.eta, f.response.Unit, f.response.Centre)
+	}
+	return levels
+}
+
+// refreshLevels brings the scale's last input up to date with the location.
+func (f *fitter) refreshLevels() {
+	j := len(f.inputs)
+	if !slices.ContainsFunc(f.scale.blocks, func(b *block) bool { return b.reads(j) }) {
+		return
+	}
+	f.scale.inputs[j] = f.scale.inputs[j].on(f.levels())
+	f.scale.evaluate()
 }
 
 func (f *fitter) learnWarp() {
@@ -192,6 +215,7 @@ func (f *fitter) sweep() float64 {
 	if joint := f.location.scale; joint != nil {
 		joint.drift.Coefficients[0] = 0
 	}
+	f.refreshLevels()
 	switch f.noise {
 	case Gaussian:
 		f.rescale()

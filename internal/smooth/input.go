@@ -53,7 +53,7 @@ func numeric(x []float64, amounts bool) *Input {
 	sorted := sortedSample(x)
 	knots, even := placeKnots(sorted)
 	if !increasing(knots) {
-		return newInput(&axis{Knots: []float64{0, 1}}, x, 1)
+		return idle(x)
 	}
 	a := &axis{Knots: knots, Shapes: make([][]float64, firstWave)}
 	s := newShaper(a, sorted)
@@ -81,6 +81,9 @@ func numeric(x []float64, amounts bool) *Input {
 	in.even = even
 	return in
 }
+
+// idle returns an input that no term can use.
+func idle(x []float64) *Input { return newInput(&axis{Knots: []float64{0, 1}}, x, 1) }
 
 // A shaper adjusts shapes to the distribution of a column's values.
 type shaper struct {
@@ -198,7 +201,11 @@ func eachChunk(inputs []*Input, rows int, visit func(inputs []*Input, from, to i
 	for from := 0; from < rows; from += size {
 		to := min(from+size, rows)
 		for j, in := range inputs {
-			chunk[j] = in.on(in.data[from:to])
+			if first := slices.Index(inputs, in); first < j {
+				chunk[j] = chunk[first]
+			} else {
+				chunk[j] = in.on(in.data[from:to])
+			}
 		}
 		visit(chunk, from, to)
 	}

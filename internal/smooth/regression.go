@@ -43,6 +43,7 @@ type Regression struct {
 	warp         *warpFit
 	index        *indexFit
 	promise      float64      // the evidence that the last revision's new terms should add
+	levelled     bool         // the last input is another regression's value
 	frozen       bool         // the terms and priors stay as they are
 	dropped      map[name]int // how often each term has left
 
@@ -157,7 +158,7 @@ func (r *Regression) eachTile(s *system, more []*block, visit func(t tile)) {
 	buffer, release := borrow(2*width, tileRows)
 	defer release()
 	blocks := slices.Concat(r.blocks, more)
-	eachChunk(r.inputs, len(r.eta), func(inputs []*Input, start, end int) {
+	eachChunk(slices.Concat(r.inputs, r.scale.ownInputs()), len(r.eta), func(inputs []*Input, start, end int) {
 		for from := start; from < end; from += tileRows {
 			to := min(from+tileRows, end)
 			t := tile{
@@ -171,7 +172,7 @@ func (r *Regression) eachTile(s *system, more []*block, visit func(t tile)) {
 				}
 			}
 			r.warp.fill(t.x, from, to)
-			r.scale.fill(t.x, inputs, start, from, to)
+			r.scale.fill(t.x, inputs[len(r.inputs):], start, from, to)
 			if s.absorbed != nil {
 				t.levels = r.inputs[s.absorbed.Factors[0].Input].data[from:to]
 			}

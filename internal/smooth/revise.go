@@ -19,11 +19,11 @@ func (r *Regression) Revise(likelihood Likelihood) bool {
 		r.respaceIndex()
 	}
 	r.inspect(likelihood)
-	weakest, joining := r.weakest(), r.newcomers()
-	if weakest != nil {
-		r.dropped[weakest.name()]++
-		r.blocks = slices.DeleteFunc(r.blocks, func(b *block) bool { return b == weakest })
+	leaving, joining := r.weaklings(), r.newcomers()
+	for _, b := range leaving {
+		r.dropped[b.name()]++
 	}
+	r.blocks = slices.DeleteFunc(r.blocks, func(b *block) bool { return slices.Contains(leaving, b) })
 	widened := false
 	for k, b := range r.blocks {
 		if wider := r.widen(b); wider != nil {
@@ -33,24 +33,43 @@ func (r *Regression) Revise(likelihood Likelihood) bool {
 	for _, b := range joining {
 		r.admit(b)
 	}
-	if weakest != nil {
+	if len(leaving) > 0 {
 		r.evaluate()
 	}
-	return weakest != nil || widened || len(joining) > 0
+	return widened || len(leaving)+len(joining) > 0
 }
 
-// weakest returns the term that falls furthest short of its cost, if any does.
-func (r *Regression) weakest() (weakest *block) {
-	least := -0.5 // some slack, so that a term on the edge does not come and go
+// weaklings returns terms that fall short of their cost.
+func (r *Regression) weaklings() []*block {
+	const slack = 0.5 // so that a term on the edge does not come and go
+	shortfalls := map[*block]float64{}
 	for _, b := range r.blocks {
-		if b.cost == 0 {
-			continue
-		}
-		if margin := r.system.worth(b) - b.cost; margin < least {
-			weakest, least = b, margin
+		if b.cost > 0 {
+			shortfalls[b] = b.cost - slack - r.system.worth(b)
 		}
 	}
-	return weakest
+	return r.apart(r.blocks, shortfalls)
+}
+
+// apart returns the terms with a positive merit, but of any that could stand in
+// for each other only the best: each was judged as if the others did not change.
+func (r *Regression) apart(terms []*block, merits map[*block]float64) (chosen []*block) {
+	terms = slices.DeleteFunc(slices.Clone(terms), func(t *block) bool { return !(merits[t] > 0) })
+	slices.SortStableFunc(terms, func(a, b *block) int { return cmp.Compare(merits[b], merits[a]) })
+	for _, t := range terms {
+		overlaps := func(other *block) bool {
+			return r.derived(t) || r.derived(other) || slices.ContainsFunc(t.Factors, func(f factor) bool { return other.reads(f.Input) })
+		}
+		if !slices.ContainsFunc(chosen, overlaps) {
+			chosen = append(chosen, t)
+		}
+	}
+	return chosen
+}
+
+// derived reports whether a term reads an input that is made of all the others.
+func (r *Regression) derived(b *block) bool {
+	return (r.index != nil || r.levelled) && b.reads(len(r.inputs)-1)
 }
 
 func (r *Regression) admit(b *block) {
@@ -67,35 +86,25 @@ func (r *Regression) admit(b *block) {
 	}
 }
 
-// newcomers returns the proposed terms that would raise the evidence, best
-// first. Terms that share an input compete, so only the best of them joins.
-func (r *Regression) newcomers() (joining []*block) {
+// newcomers returns proposed terms that would raise the evidence.
+func (r *Regression) newcomers() []*block {
 	r.promise = 0
 	proposals := r.proposals()
 	if len(proposals) == 0 {
 		return nil
 	}
-	var passed []*block
+	var terms []*block
 	gains := map[*block]float64{}
 	for k, rest := range r.remainders(proposals) {
 		for _, t := range proposals[k].terms {
-			if gains[t] = rest.appraise(t, proposals[k].whole) - t.cost; gains[t] > 0 {
-				passed = append(passed, t)
-			}
+			terms, gains[t] = append(terms, t), rest.appraise(t, proposals[k].whole)-t.cost
 		}
 	}
-	slices.SortStableFunc(passed, func(a, b *block) int { return cmp.Compare(gains[b], gains[a]) })
-	taken := make([]bool, len(r.inputs))
-	for _, t := range passed {
-		if slices.ContainsFunc(t.Factors, func(f factor) bool { return taken[f.Input] }) {
-			continue
-		}
-		for _, f := range t.Factors {
-			taken[f.Input] = true
-		}
-		joining, r.promise = append(joining, t), r.promise+gains[t]
+	terms = r.apart(terms, gains)
+	for _, t := range terms {
+		r.promise += gains[t]
 	}
-	return joining
+	return terms
 }
 
 // A remainder is the normal equations of new columns, less what the fit explains already.

@@ -32,6 +32,13 @@ func (j *scaleFit) parts() []*block {
 	return append(slices.Clip(j.scale.blocks), j.drift)
 }
 
+func (j *scaleFit) ownInputs() []*Input {
+	if j == nil {
+		return nil
+	}
+	return j.scale.inputs
+}
+
 func (j *scaleFit) evaluate() {
 	if j != nil {
 		j.scale.evaluate()

@@ -92,7 +92,11 @@ func (r *runner) advance(ctx context.Context, rivals bool) error {
 	if r.finished {
 		return nil
 	}
-	if err := r.settle(ctx, tune("tol", 1), int(tune("steps", 4))); err != nil {
+	steps := int(tune("steps", 4))
+	if r.index {
+		steps = int(tune("isteps", 8))
+	}
+	if err := r.settle(ctx, tune("tol", 1), steps); err != nil {
 		return err
 	}
 	r.round++
@@ -117,7 +121,7 @@ func (r *runner) advance(ctx context.Context, rivals bool) error {
 // open revises the location under Gaussian noise. A flexible noise or scale
 // would take a curve that is still missing for outliers.
 func (r *runner) open() {
-	if r.round == 1 && r.location.Revise(r.ofLocation) {
+	if r.round == 1 && (!r.index || tune("nestopen", 1) > 0) && r.location.Revise(r.ofLocation) {
 		return
 	}
 	r.opening = false
@@ -141,6 +145,9 @@ func (r *runner) revise() bool {
 		return r.location.Revise(r.ofLocation)
 	}
 	r.measureLeverage()
+	if j := len(r.inputs); tune("level", 1) > 0 && !slices.ContainsFunc(r.scale.blocks, func(b *block) bool { return b.reads(j) }) {
+		r.scale.inputs[j] = numeric(r.levels(), r.link.Margins != nil)
+	}
 	changed := r.scale.Revise(r.ofScale)
 	r.joinScale()
 	if changed {

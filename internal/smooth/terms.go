@@ -198,6 +198,9 @@ func (r *Regression) singles(j int, in *Input) (terms []*block) {
 	if r.terms.Sparse {
 		cost, width = cost+tune("sparse", 1), 8
 	}
+	if (r.index != nil || r.levelled) && j == len(r.inputs)-1 {
+		cost = tune("dcost", 2) // it is the first thing that one would try
+	}
 	if r.terms.Sparse || r.terms.Curves {
 		add(cost, in.margin(1)...)
 	}
@@ -247,7 +250,9 @@ func (r *Regression) promisingPairs() [][2]int {
 	var pairs [][2]int
 	for j := range r.inputs {
 		for i := range j {
-			pairs = append(pairs, [2]int{i, j})
+			if r.inputs[i].distinct > 1 && r.inputs[j].distinct > 1 {
+				pairs = append(pairs, [2]int{i, j})
+			}
 		}
 	}
 	if len(pairs) <= screenedPairs {

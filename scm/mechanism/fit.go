@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/flows/catalog"
 	"github.com/causalflow/causalflow/internal/suggest"
 )
 
@@ -24,8 +25,14 @@ const (
 )
 
 // ParseFamily returns the family with the given name; "auto" names [Auto].
+// Any kind in the flow catalogue that maps one number is a family too.
 func ParseFamily(name string) (Family, error) {
-	known := []string{"auto", string(Linear), string(Smooth), string(MAF), string(NSF)}
+	known := []string{"auto", string(Linear), string(Smooth)}
+	for _, kind := range catalog.Kinds() {
+		if flow, err := catalog.New(catalog.Spec{Kind: kind.Name, Dim: 1, Context: 1, Layers: 1}); err == nil && flow.Padding == 0 {
+			known = append(known, kind.Name)
+		}
+	}
 	switch {
 	case name == "" || name == "auto":
 		return Auto, nil
@@ -53,7 +60,7 @@ func Fit(ctx context.Context, child Column, parents []Column, opts Options) (Mec
 	if err := checkRows(child, parents, opts.Weights); err != nil {
 		return nil, err
 	}
-	m, err := fitLocationScale(ctx, child, parents, opts)
+	m, err := fitContinuous(ctx, child, parents, opts)
 	if err != nil {
 		return nil, fmt.Errorf("cannot fit %q: %w", child.Name, err)
 	}

@@ -11,6 +11,7 @@ import (
 // saved is a fitted mechanism in a model file. Exactly one field is set.
 type saved struct {
 	Smooth   *smooth.Model `json:"smooth,omitempty"`
+	Neural   *neural       `json:"neural,omitempty"`
 	Gaussian *Gaussian     `json:"gaussian,omitempty"`
 }
 
@@ -47,6 +48,9 @@ func Unmarshal(data []byte, child Variable, parents []Variable) (Mechanism, erro
 func (s saved) load(child Variable, parents []Variable) (Mechanism, error) {
 	if s.Smooth != nil {
 		return &locationScale{s.Smooth}, s.Smooth.Validate(levelCounts(parents))
+	}
+	if s.Neural != nil {
+		return s.Neural, s.Neural.validate(parents)
 	}
 	if s.Gaussian != nil {
 		return *s.Gaussian, s.Gaussian.validate(child, parents)
