@@ -49,6 +49,7 @@ standard input. GRAPH is a file or the text itself, such as 'z -> x; x -> y'.`,
 		newInterveneCommand(a),
 		newExplainCommand(a),
 		newCheckCommand(a),
+		newSEMCommand(a),
 	)
 	return root
 }
