@@ -180,12 +180,12 @@ func (s *study) result(found *Findings) *EffectResult {
 		return r
 	}
 	r.RowEffects = s.spread(found.RowEffects)
-	r.Table = s.data.With(table.NumberColumn(freeName(s.data, "effect"), r.RowEffects))
+	r.Table = s.data.Append(table.NumberColumn("effect", r.RowEffects))
 	if o := r.Overlap; o != nil {
 		o.Propensity = s.spread(o.Propensity)
 		if slices.Contains(o.marks, true) {
 			marks := perRow(len(o.marks), func(i int) float64 { return indicator(o.marks[i]) })
-			r.Table = r.Table.With(table.NumberColumn(freeName(r.Table, "unsupported"), s.spread(marks)))
+			r.Table = r.Table.Append(table.NumberColumn("unsupported", s.spread(marks)))
 		}
 	}
 	return r

@@ -132,7 +132,7 @@ func (e *Explanation) Table(data *table.Table) *table.Table {
 		for _, a := range e.Rows {
 			values[a.Row-1] = value(a)
 		}
-		data = data.With(table.NumberColumn(freeName(data, name), values))
+		data = data.Append(table.NumberColumn(name, values))
 	}
 	add("tail", func(a Attribution) float64 { return a.Tail })
 	for k, source := range e.Sources {

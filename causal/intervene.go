@@ -86,7 +86,7 @@ func (p *policy) describe(u *units) (d *Distribution, err error) {
 		d.Targeted += int(indicator(u.targeted[i]))
 	}
 	if d.Unsupported > 0 {
-		d.After = d.After.With(table.NumberColumn(freeName(d.After, "unsupported"), marks))
+		d.After = d.After.Append(table.NumberColumn("unsupported", marks))
 	}
 	for j, n := range p.model.Nodes() {
 		if !n.IsText() {

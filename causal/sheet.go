@@ -156,11 +156,11 @@ func (s *sheet) table(data *table.Table) *table.Table {
 		data = data.Take(scm.RepeatEach(data.Rows(), s.copies))
 	}
 	for _, c := range s.columns {
-		data = data.With(c.over(data))
+		data = data.With(c.Overwrite(data, c.values))
 	}
 	add := func(name string, v mechanism.Variable, values []float64) {
-		v.Name = freeName(data, name)
-		data = data.With(v.Write(values))
+		v.Name = name
+		data = data.Append(v.Write(values))
 	}
 	var number mechanism.Variable
 	if s.sampled {
@@ -186,29 +186,9 @@ func (s *sheet) table(data *table.Table) *table.Table {
 	return data
 }
 
-func (c *answerColumn) over(data *table.Table) *table.Column {
-	column, err := data.Column(c.Name)
-	switch {
-	case err != nil: // a defined variable that the table lacks
-		return c.Write(c.values)
-	case c.IsText():
-		return column.ReplaceCodes(c.values, c.Levels)
-	}
-	return column.Replace(c.values)
-}
-
 func (c *answerColumn) chanceName(level int) string {
 	if len(c.chances) == 1 {
 		return fmt.Sprintf("P(%s)", c.Name)
 	}
 	return fmt.Sprintf("P(%s=%s)", c.Name, c.Spell(c.Values[level]))
-}
-
-// freeName keeps an added column from replacing one of the user's.
-func freeName(data *table.Table, name string) string {
-	free := name
-	for n := 2; data.Has(free); n++ {
-		free = fmt.Sprintf("%s_%d", name, n)
-	}
-	return free
 }

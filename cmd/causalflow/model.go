@@ -23,7 +23,7 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.graph, "graph", "", "the causal `GRAPH`: a file, or text such as 'z -> x; x -> y'")
 	flags.StringArrayVar(&f.mechanisms, "mechanism", nil, "`FAMILY` of equation for all variables, or y=FAMILY for one: auto, linear, smooth, maf, nsf")
-	flags.StringArrayVar(&f.types, "type", nil, "`NAME=TYPE`: continuous, positive, bounded:LOW,HIGH, zero-inflated, count, binary, ordinal[:A,B,C], unordered")
+	typeFlag(cmd, &f.types)
 	flags.StringArrayVar(&f.definitions, "define", nil, "a variable that follows exactly from others, as `'NAME = FORMULA'`")
 	flags.StringVar(&f.intervened, "intervened", "", "`COLUMN` that names the variable an experiment set in each row")
 	flags.StringVar(&f.weights, "weights", "", "`COLUMN` of sampling weights")
@@ -38,9 +38,9 @@ func (f *fitFlags) loadGraph() (*dag.Graph, error) {
 	return graph, err
 }
 
-func (f *fitFlags) options(a *app) (scm.Options, error) {
-	opts := scm.Options{
-		Families: map[string]mechanism.Family{}, Types: map[string]mechanism.Type{},
+func (f *fitFlags) options(a *app) (opts scm.Options, err error) {
+	opts = scm.Options{
+		Families:   map[string]mechanism.Family{},
 		Intervened: f.intervened, Weights: f.weights, Seed: a.seed, Progress: a.progress("Fitting"),
 	}
 	for _, text := range f.mechanisms {
@@ -55,18 +55,8 @@ func (f *fitFlags) options(a *app) (scm.Options, error) {
 			opts.Family = family
 		}
 	}
-	for _, text := range f.types {
-		kind, list, _ := strings.Cut(text, ":") // The levels of an order may hold "=", as in "<=50".
-		name, value, named := cutAssignment(kind)
-		if !named { // Then the colon was part of the name.
-			name, value, named = cutAssignment(text)
-		} else if list != "" {
-			value += ":" + list
-		}
-		if !named {
-			return opts, usagef("--type %s: write NAME=TYPE, such as visits=count", text)
-		}
-		opts.Types[name] = mechanism.Type(value)
+	if opts.Types, err = parseTypes(f.types); err != nil {
+		return opts, err
 	}
 	for _, text := range f.definitions {
 		name, formula, named := cutAssignment(text)
@@ -80,6 +70,28 @@ func (f *fitFlags) options(a *app) (scm.Options, error) {
 		opts.Known = append(opts.Known, node)
 	}
 	return opts, nil
+}
+
+func typeFlag(cmd *cobra.Command, types *[]string) {
+	cmd.Flags().StringArrayVar(types, "type", nil, "`NAME=TYPE`: continuous, positive, bounded:LOW,HIGH, zero-inflated, count, binary, ordinal[:A,B,C], unordered")
+}
+
+func parseTypes(texts []string) (map[string]mechanism.Type, error) {
+	types := map[string]mechanism.Type{}
+	for _, text := range texts {
+		kind, list, _ := strings.Cut(text, ":") // The levels of an order may hold "=", as in "<=50".
+		name, value, named := cutAssignment(kind)
+		if !named { // Then the colon was part of the name.
+			name, value, named = cutAssignment(text)
+		} else if list != "" {
+			value += ":" + list
+		}
+		if !named {
+			return nil, usagef("--type %s: write NAME=TYPE, such as visits=count", text)
+		}
+		types[name] = mechanism.Type(value)
+	}
+	return types, nil
 }
 
 // cutAssignment splits at the last "=", since a name may hold one. Without one, all is value.

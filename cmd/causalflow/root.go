@@ -50,6 +50,7 @@ standard input. GRAPH is a file or the text itself, such as 'z -> x; x -> y'.`,
 		newExplainCommand(a),
 		newCheckCommand(a),
 		newSEMCommand(a),
+		newFlowCommand(a),
 	)
 	return root
 }

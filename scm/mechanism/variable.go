@@ -146,6 +146,18 @@ func (v Variable) Write(values []float64) *table.Column {
 	return table.NumberColumn(v.Name, values)
 }
 
+// Overwrite is Write over the table's own column, if it has one: a cell whose value is unchanged stays as typed.
+func (v Variable) Overwrite(data *table.Table, values []float64) *table.Column {
+	column, err := data.Column(v.Name)
+	switch {
+	case err != nil:
+		return v.Write(values)
+	case v.IsText():
+		return column.ReplaceCodes(values, v.Levels)
+	}
+	return column.Replace(values)
+}
+
 // Validate checks that the fields agree with the type.
 func (v Variable) Validate() error {
 	levels := len(v.Values)
