@@ -19,8 +19,6 @@ const (
 	densityTile  = 512
 )
 
-var errImplausible = errors.New("the model finds this row all but impossible, so it cannot infer the missing values; check for a typing error")
-
 // Certain reports, for each row, whether the facts fix its outcome under the
 // actions. A gap or a discrete value on the way leaves a distribution instead.
 func (m *Model) Certain(facts Values, actions ...Action) []bool {
@@ -146,7 +144,7 @@ func (p *pattern) sample(ctx context.Context, facts Values, draws int, rng *rand
 	} else {
 		drawn, err := posterior.Draw(ctx, p.likelihood(facts), facts.Rows(), p.dims, draws, rng)
 		if implausible, ok := errors.AsType[posterior.ImplausibleError](err); ok {
-			err = RowError{Row: p.rows[implausible.Case], Err: errImplausible}
+			err = RowError{Row: p.rows[implausible.Case], Err: err}
 		}
 		if err != nil {
 			return nil, nil, err

@@ -6,7 +6,6 @@ package posterior
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -36,8 +35,8 @@ type Sample struct {
 // An ImplausibleError reports a case whose evidence no noise accounts for.
 type ImplausibleError struct{ Case int }
 
-func (e ImplausibleError) Error() string {
-	return fmt.Sprintf("no value of the unknowns accounts for case %d", e.Case)
+func (ImplausibleError) Error() string {
+	return "the model finds this row all but impossible, so it cannot infer the missing values; check for a typing error"
 }
 
 // Stratified returns draws standard normal values for each case, one from each

@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/causalflow/causalflow/flows"
 	"github.com/causalflow/causalflow/flows/catalog"
 	"github.com/causalflow/causalflow/internal/suggest"
@@ -56,7 +58,7 @@ func Fit(ctx context.Context, data *table.Table, opts Options) (*Model, error) {
 	opts.Spec.Kind, opts.Spec.Seed = cmp.Or(opts.Spec.Kind, DefaultKind), opts.Training.Seed
 	opts.Spec.Dim, opts.Spec.Context, opts.Training.Weights = len(values), 0, nil
 	rng := rand.New(rand.NewPCG(opts.Training.Seed, 0))
-	coordinates, _ := m.encode(values, func(int) float64 { return rng.Float64() })
+	coordinates, logJacobian := m.encode(values, func(int) float64 { return rng.Float64() })
 
 	complete := completeRows(coordinates)
 	filled, gappy := startingRows(coordinates, complete, rng), data.Rows()-len(complete)
@@ -68,6 +70,7 @@ func Fit(ctx context.Context, data *table.Table, opts Options) (*Model, error) {
 			return nil, err
 		}
 		if gappy == 0 || round == fillRounds || round > 0 && 20*gappy < data.Rows() {
+			m.report.Loss -= stat.Mean(logJacobian, nil) // back to the data's own units
 			m.warnOfTraining(gappy)
 			return m, nil
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -137,7 +136,7 @@ func (m *Model) infer(ctx context.Context, data *table.Table, coordinates scm.Va
 			visit(rows[i], gaps, drawn, logDensity)
 		})
 		if implausible, ok := errors.AsType[posterior.ImplausibleError](err); ok {
-			return fmt.Errorf("%s: the model finds this row all but impossible, so it cannot infer the missing values; check for a typing error", data.Locate(rows[implausible.Case]))
+			return scm.LocateError(scm.RowError{Row: implausible.Case, Err: err}, data, func(i int) int { return rows[i] })
 		}
 		return err
 	})
