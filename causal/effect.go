@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/dag"
 	"github.com/causalflow/causalflow/scm/mechanism"
 	"github.com/causalflow/causalflow/scm/table"
@@ -43,21 +46,13 @@ type EffectOptions struct {
 
 	// Cluster names a column whose equal values mark rows that are not independent.
 	Cluster string
-	// Weights names a column of sampling weights.
-	Weights string
-	// Intervened names a column that holds, in each row, the variable that an
-	// experiment set, or nothing.
-	Intervened string
-	// Types override the inferred ones; see [mechanism.Declare].
-	Types map[string]mechanism.Type
-	// Family is the kind of equation for every regression.
-	Family mechanism.Family
-
 	// Level is the coverage of the intervals; zero means 0.95.
 	Level float64
 	// Extrapolate answers even where the data hold nothing to compare.
 	Extrapolate bool
-	Seed        uint64
+
+	// Options apply to every regression: among them Weights, Intervened, Types and Seed.
+	scm.Options
 }
 
 // Effect estimates how the mean outcome would differ between two values of the
@@ -103,12 +98,65 @@ type estimator func(ctx context.Context, s *study) (*Findings, error)
 
 // estimator picks the method for the study's route, and refuses what that route cannot give.
 func (s *study) estimator() (estimator, error) {
-	switch s.id.Route {
-	case dag.NoEffect:
+	if s.id.Route == dag.NoEffect {
 		return noEffect, nil
-	default:
-		return nil, fmt.Errorf("the effect is identified by the route %q, for which there is no estimator", s.id.Route)
 	}
+	if err := s.checkRequests(); err != nil {
+		return nil, err
+	}
+	switch {
+	case s.id.Route == dag.Instrumental:
+		return nil, fmt.Errorf("the effect is identified by the route %q, for which there is no estimator", s.id.Route)
+	case s.adjusts() && s.hasArms():
+		return byArms, nil
+	case s.adjusts() && len(s.mediators) == 0:
+		return byDose, nil
+	}
+	return byChain, nil
+}
+
+// hasArms reports whether the treatment's values are levels to compare, with no curve through them.
+func (s *study) hasArms() bool { return len(s.treatment.Values) == 2 || s.treatment.IsText() }
+
+func (s *study) checkRequests() error {
+	switch twoOutcomes := s.OutcomeLevel != ""; {
+	case !s.adjusts() && (len(s.Mediators) > 0 || s.Necessity || s.Sensitivity):
+		return fmt.Errorf("--mediator, --necessity and --sensitivity need an effect that adjustment identifies, and this one's route is the %s", s.id.Route)
+	case s.Necessity && !s.hasArms():
+		return fmt.Errorf("--necessity compares two levels, and %q is a number; to treat its values as levels, pass --type '%[1]s=unordered'", s.Treatment)
+	case s.Necessity && !twoOutcomes:
+		return fmt.Errorf("--necessity needs an outcome that happens or not; %q takes %s", s.Outcome, s.outcome.Domain())
+	case s.Sensitivity && s.treatment.Type == mechanism.Unordered:
+		return fmt.Errorf("--sensitivity needs a treatment with one noise, and the levels of %q have no order; keep only the rows of two of them", s.Treatment)
+	case len(s.Quantiles) > 0 && (twoOutcomes || len(s.outcome.Values) == 2):
+		return fmt.Errorf("a probability has no quantiles, and the effect on %q is on one; leave out --quantiles", s.Outcome)
+	case s.OnTreated && floats.Count(func(t float64) bool { return t == s.to }, s.treatment.Data) < fewestInArm:
+		return fmt.Errorf("--on-treated averages over the rows with %s = %s, and there are next to none", s.Treatment, s.treatment.Spell(s.to))
+	}
+	return nil
+}
+
+// answer runs the estimator on an outcome of numbers, or on each level of one of text.
+func (s *study) answer(ctx context.Context, estimate estimator) (*Findings, error) {
+	if s.OutcomeLevel == "" {
+		return estimate(ctx, s)
+	}
+	found, err := estimate(ctx, s.atLevel(s.OutcomeLevel))
+	if levels := len(s.outcome.Levels); err != nil || levels <= 2 || levels > mostLevelsShown {
+		return found, err
+	}
+	plain := *s
+	plain.doses, plain.groups, plain.Necessity, plain.Sensitivity = nil, nil, false, false
+	for _, level := range s.outcome.Levels {
+		share := found
+		if level != s.OutcomeLevel {
+			if share, err = estimate(ctx, plain.atLevel(level)); err != nil {
+				return nil, err
+			}
+		}
+		found.Shares = append(found.Shares, ShareEffect{level, share.Estimate})
+	}
+	return found, nil
 }
 
 func noEffect(_ context.Context, s *study) (*Findings, error) {

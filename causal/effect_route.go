@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/causalflow/causalflow/internal/suggest"
+	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/dag"
 )
 
@@ -38,6 +39,8 @@ func (s *study) observedGraph(graph *dag.Graph) (_ *dag.Graph, err error) {
 		graph, err = impliedGraph(s.EffectOptions)
 	} else if err = graph.RequireDecided(); err != nil {
 		err = fmt.Errorf("%w, or pass --best-guess", err)
+	} else {
+		graph, err = graph.With(formulaEdges(s.Known)...)
 	}
 	if err == nil {
 		graph, err = graph.Observed()
@@ -51,6 +54,15 @@ func (s *study) observedGraph(graph *dag.Graph) (_ *dag.Graph, err error) {
 		}
 	}
 	return graph, nil
+}
+
+func formulaEdges(known []scm.Node) (edges []dag.Edge) {
+	for _, n := range known {
+		for _, parent := range n.Parents {
+			edges = append(edges, dag.Edge{From: parent, To: n.Name})
+		}
+	}
+	return edges
 }
 
 // identify finds the route, and the rows of the table that it can use.
@@ -80,7 +92,7 @@ func (s *study) identify() (err error) {
 	if left := len(set) - len(s.rows); left > 0 {
 		s.warnf("%d of %d rows were left out, because what was or was not set in them by experiment hides this effect", left, len(set))
 	}
-	return errors.Join(s.identifyMediation(), s.identifyGroups())
+	return errors.Join(s.identifyChain(), s.identifyMediation(), s.identifyGroups())
 }
 
 // adjusts reports whether the route compares rows at equal covariates.
@@ -129,6 +141,43 @@ func (s *study) identifyByExperiment() (err error) {
 	return err
 }
 
+// identifyChain lays out the routes that simulate what lies between treatment and
+// outcome. By Tian and Pearl's theorem that is sound so long as no chain of hidden
+// causes joins the treatment to a child of its own.
+func (s *study) identifyChain() error {
+	if s.id.Route == dag.FrontDoor {
+		s.confounded = []string{s.Outcome}
+	}
+	if s.id.Route != dag.DoCalculus {
+		return nil
+	}
+	causes, between := s.graph.Ancestors(s.Outcome), s.onPaths()
+	relevant, err := dag.New(causes, slices.DeleteFunc(s.graph.Edges(), func(e dag.Edge) bool {
+		return !slices.Contains(causes, e.From) || !slices.Contains(causes, e.To)
+	}))
+	if err != nil {
+		return err
+	}
+	for _, block := range relevant.Blocks() {
+		if slices.Contains(block, s.Treatment) {
+			s.confounded = block
+		}
+	}
+	for _, child := range relevant.Children(s.Treatment) {
+		if slices.Contains(s.confounded, child) {
+			return fmt.Errorf("the effect is identified, but by a formula that cannot be estimated here, since hidden causes join %q to its child %q", s.Treatment, child)
+		}
+	}
+	s.id.Mediators, s.id.Adjust = between[:len(between)-1], s.earlierCauses()
+	return nil
+}
+
+// earlierCauses returns the outcome's causes that the treatment does not affect.
+func (s *study) earlierCauses() []string {
+	affected := s.graph.Descendants(s.Treatment)
+	return slices.DeleteFunc(s.graph.Ancestors(s.Outcome), func(name string) bool { return slices.Contains(affected, name) })
+}
+
 // identifyMediation widens the adjustment to the causes of the mediators. One set
 // of variables that the treatment does not affect must close every back door.
 func (s *study) identifyMediation() error {
@@ -143,7 +192,7 @@ func (s *study) identifyMediation() error {
 	}
 	s.id.Mediators = slices.DeleteFunc(between, func(name string) bool { return !slices.Contains(s.Mediators, name) })
 	affected := s.graph.Descendants(s.Treatment)
-	s.id.Adjust = slices.DeleteFunc(s.graph.Ancestors(s.Outcome), func(name string) bool { return slices.Contains(affected, name) })
+	s.id.Adjust = s.earlierCauses()
 	// Causes of the treatment alone would only cost precision.
 	for _, name := range slices.Clone(s.id.Adjust) {
 		all := s.id.Adjust
@@ -175,6 +224,9 @@ func (s *study) checkAdjustment() error {
 
 // identifyGroups adds the grouping column to the adjustment set, if that is safe.
 func (s *study) identifyGroups() error {
+	if s.id.Route == dag.NoEffect {
+		s.By = ""
+	}
 	if s.By == "" || slices.Contains(s.id.Adjust, s.By) {
 		return nil
 	}

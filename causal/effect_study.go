@@ -35,7 +35,12 @@ type study struct {
 
 	treatment, outcome                 mechanism.Column
 	covariates, mediators, instruments []mechanism.Column
-	from, to                           float64
+	confounded                         []string // those of the mediators and the outcome that share a hidden cause with the treatment
+
+	from, to float64
+	doses    []float64 // of the curve
+	groups   []group
+	fillings int // how many studies share the question, each with its gaps filled another way
 
 	weights  []float64 // they sum to the effective number of rows
 	clusters []int     // numbered from zero; nil if each row stands alone
@@ -62,13 +67,18 @@ func (s *study) warnf(format string, args ...any) {
 
 func newStudy(data *table.Table, graph *dag.Graph, opts EffectOptions) (s *study, err error) {
 	s = &study{EffectOptions: opts, data: data, notes: &notebook{fits: map[string]mechanism.Mechanism{}}}
+	if err := s.addDefined(); err != nil {
+		return nil, err
+	}
 	if err := s.resolveNames(); err != nil {
 		return nil, err
 	}
 	if s.graph, err = s.observedGraph(graph); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{s.identify, s.readWeights, s.readClusters, s.readColumns, s.readContrast, s.checkDependence} {
+	for _, step := range []func() error{
+		s.identify, s.readWeights, s.readClusters, s.readColumns, s.readContrast, s.checkDependence, s.chooseGroups, s.chooseDoses,
+	} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -76,11 +86,35 @@ func newStudy(data *table.Table, graph *dag.Graph, opts EffectOptions) (s *study
 	return s, nil
 }
 
+// addDefined gives a column to each variable that has only a formula.
+func (s *study) addDefined() error {
+	for _, n := range s.Known {
+		if s.data.Has(n.Name) {
+			continue
+		}
+		if n.Formula == "" {
+			return fmt.Errorf("%q has neither a column nor a formula", n.Name)
+		}
+		parents := make([][]float64, len(n.Parents))
+		for j, name := range n.Parents {
+			column, err := s.data.Column(name)
+			if err == nil {
+				parents[j], err = column.Numbers()
+			}
+			if err != nil {
+				return fmt.Errorf("the formula of %q: %w", n.Name, err)
+			}
+		}
+		s.data = s.data.With(table.NumberColumn(n.Name, expected(n.Mechanism, parents, s.data.Rows())))
+	}
+	return nil
+}
+
 // resolveNames spells each name as the table does.
 func (s *study) resolveNames() error {
 	s.AdjustFor, s.Mediators = slices.Clone(s.AdjustFor), slices.Clone(s.Mediators)
 	names := []*string{&s.Treatment, &s.Outcome}
-	for _, list := range [][]string{s.AdjustFor, s.Mediators, slices.Sorted(maps.Keys(s.Types))} {
+	for _, list := range [][]string{s.AdjustFor, s.Mediators, slices.Sorted(maps.Keys(s.Types)), slices.Sorted(maps.Keys(s.Families))} {
 		for k := range list {
 			names = append(names, &list[k])
 		}
@@ -99,7 +133,7 @@ func (s *study) resolveNames() error {
 }
 
 func (s *study) readWeights() error {
-	all, err := readWeights(s.data, s.Weights)
+	all, err := scm.ReadWeights(s.data, s.Weights)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func prepare(ctx context.Context, data *table.Table, graph *dag.Graph, opts Opti
 	if err := f.model.applyDefinitions(f.values, data); err != nil {
 		return nil, err
 	}
-	if f.weights, err = readWeights(data, opts.Weights); err != nil {
+	if f.weights, err = ReadWeights(data, opts.Weights); err != nil {
 		return nil, err
 	}
 	if f.set, err = f.model.Experiments(data, opts.Intervened); err != nil {

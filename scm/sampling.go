@@ -9,9 +9,10 @@ import (
 	"github.com/causalflow/causalflow/scm/table"
 )
 
-// readWeights scales sampling weights to sum to Kish's effective number of
+// ReadWeights reads a column, or returns nil if its name is empty. It
+// scales sampling weights to sum to Kish's effective number of
 // rows, so that unequal weights claim no more evidence than they hold.
-func readWeights(data *table.Table, name string) ([]float64, error) {
+func ReadWeights(data *table.Table, name string) ([]float64, error) {
 	if name == "" {
 		return nil, nil
 	}

@@ -1,0 +1,273 @@
+package causal
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/causalflow/causalflow/internal/parallel"
+	"github.com/causalflow/causalflow/scm/mechanism"
+)
+
+const (
+	fewestInArm = 3
+	// fewestAlone is how many outcomes an arm needs for a regression of its own.
+	fewestAlone = 40
+)
+
+// arms compares the levels of a treatment, doubly robustly: the answer is right
+// if either the outcome's regression or the treatment's is.
+type arms struct {
+	*study
+	joint      *regression           // the outcome, given the treatment and the covariates
+	assignment mechanism.Conditional // the treatment, given the covariates
+	recorded   []float64             // each row's probability of showing its outcome
+	levels     map[float64]*arm
+	features   [][]float64
+}
+
+// An arm is what is known of one level of the treatment. Each slice has all of the study's rows.
+type arm struct {
+	chance   []float64 // of getting this level
+	expected []float64 // the outcome under it
+	// The errors of that, which are zero in the rows of other arms and those with no outcome.
+	residuals, heldOut []float64
+}
+
+func byArms(ctx context.Context, s *study) (*Findings, error) {
+	a, err := fitArms(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.findings(ctx, a, a.assignment)
+	if err != nil {
+		return nil, err
+	}
+	found.Method = "doubly robust"
+	everyone := s.everyone()
+	for _, t := range []float64{s.from, s.to} {
+		found.Overlap.Arms = append(found.Overlap.Arms, Arm{s.treatment.Spell(t), floats.Count(func(x float64) bool { return x == t }, s.treatment.Data), effectiveRows(a.weigh(t, everyone))})
+	}
+	if len(s.mediators) > 0 {
+		if found.Mediation, err = a.mediation(ctx, everyone); err != nil {
+			return nil, err
+		}
+	}
+	if s.Necessity {
+		found.Causation = a.causation()
+	}
+	if s.Sensitivity {
+		found.Sensitivity = s.sensitivity(a.assignment, a.joint, found.Estimate)
+	}
+	return found, nil
+}
+
+// shows reports whether a row has the level t and an outcome.
+func (s *study) shows(t float64, row int) bool {
+	return s.treatment.Data[row] == t && !math.IsNaN(s.outcome.Data[row])
+}
+
+func fitArms(ctx context.Context, s *study) (*arms, error) {
+	a := &arms{study: s, levels: map[float64]*arm{}, features: featuresOf(s.covariates)}
+	levels := slices.Compact(slices.Sorted(slices.Values(append([]float64{s.from, s.to}, s.doses...))))
+	for _, t := range []float64{s.from, s.to} {
+		if err := s.checkArm(t); err != nil {
+			return nil, err
+		}
+	}
+	var jointErrors []float64
+	err := together(ctx, func() (err error) {
+		if a.joint, err = s.regress(ctx, "outcome", s.outcome, s.outcomeParents()); err == nil {
+			jointErrors, err = s.heldOut(ctx, a.joint)
+		}
+		return err
+	}, func() (err error) {
+		if a.assignment, err = s.fitAssignment(ctx); err == nil {
+			a.recorded, err = s.fitRecording(ctx)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range levels {
+		a.levels[t] = new(arm)
+	}
+	return a, parallel.For(ctx, len(levels), func(k int) error { return a.fitArm(ctx, levels[k], jointErrors) })
+}
+
+func together(ctx context.Context, tasks ...func() error) error {
+	return parallel.For(ctx, len(tasks), func(k int) error { return tasks[k]() })
+}
+
+func (s *study) checkArm(t float64) error {
+	rows := rowsWhere(len(s.rows), func(i int) bool { return s.shows(t, i) })
+	if len(rows) < fewestInArm {
+		return fmt.Errorf("too few rows to compare: %d have %s = %s and an outcome", len(rows), s.Treatment, s.treatment.Spell(t))
+	}
+	if s.clusters != nil && len(slices.Compact(slices.Sorted(slices.Values(pick(s.clusters, rows))))) < 2 {
+		return fmt.Errorf("all rows with %s = %s are in one cluster, so its effect cannot be told from that cluster's luck", s.Treatment, s.treatment.Spell(t))
+	}
+	return nil
+}
+
+// fitAssignment returns the treatment's distribution in each row.
+func (s *study) fitAssignment(ctx context.Context) (mechanism.Conditional, error) {
+	r, err := s.regress(ctx, "assignment", s.treatment, s.covariates)
+	if err != nil {
+		return nil, err
+	}
+	return r.Given(valuesOf(s.covariates), len(s.rows)), nil
+}
+
+// fitRecording returns each row's probability of showing its outcome.
+func (s *study) fitRecording(ctx context.Context) ([]float64, error) {
+	if !hasGaps(s.outcome) {
+		return constant(1, len(s.rows)), nil
+	}
+	shown := mechanism.Column{
+		Variable: mechanism.Category(s.Outcome, "missing", "recorded"),
+		Data:     perRow(len(s.rows), func(i int) float64 { return indicator(!math.IsNaN(s.outcome.Data[i])) }),
+	}
+	r, err := s.regress(ctx, "recording", shown, s.outcomeParents())
+	if err != nil {
+		return nil, err
+	}
+	return expected(r, valuesOf(s.outcomeParents()), len(s.rows)), nil
+}
+
+// fitArm blends the joint regression, which borrows from the other arms, with
+// the arm's own, which is free of them, by how well each predicts held-out rows.
+func (a *arms) fitArm(ctx context.Context, t float64, jointErrors []float64) error {
+	n, level := len(a.rows), a.levels[t]
+	level.chance = chances(a.assignment, t, n)
+	level.expected = expected(a.joint, a.treated(t), n)
+	level.heldOut = perRow(n, func(i int) float64 { return jointErrors[i] * indicator(a.shows(t, i)) })
+	own := a.outcome
+	own.Data = slices.Clone(own.Data)
+	for i := range own.Data {
+		if !a.shows(t, i) {
+			own.Data[i] = math.NaN()
+		}
+	}
+	if len(a.covariates) > 0 && varies(own.Data) {
+		r, err := a.regress(ctx, "arm "+a.treatment.Spell(t), own, a.covariates)
+		if err != nil {
+			return err
+		}
+		ownErrors, err := a.heldOut(ctx, r)
+		if err != nil {
+			return err
+		}
+		share := a.stack(level.heldOut, ownErrors)
+		level.expected = blend(level.expected, expected(r, valuesOf(a.covariates), n), share)
+		level.heldOut = blend(level.heldOut, ownErrors, share)
+	}
+	level.residuals = residualsOf(own.Data, level.expected)
+	return nil
+}
+
+// varies reports whether there are enough values, and enough unlike the commonest, to fit alone.
+func varies(values []float64) bool {
+	const fewestOthers = 10
+	seen := observedSorted(values)
+	return len(seen) >= fewestAlone && seen[0] != seen[len(seen)-fewestOthers] && seen[fewestOthers-1] != seen[len(seen)-1]
+}
+
+// stack returns the share of the second prediction in the blend with the least squared error.
+func (s *study) stack(first, second []float64) float64 {
+	var along, length float64
+	for i, weight := range s.weights {
+		gap := first[i] - second[i]
+		along, length = along+weight*gap*first[i], length+weight*gap*gap
+	}
+	if !(length > 0) {
+		return 0
+	}
+	return min(max(along/length, 0), 1)
+}
+
+func blend(first, second []float64, share float64) []float64 {
+	return perRow(len(first), func(i int) float64 { return first[i] + share*(second[i]-first[i]) })
+}
+
+// residualsOf returns the values less their predictions, and zero where they are missing.
+func residualsOf(values, predictions []float64) []float64 {
+	return perRow(len(values), func(i int) float64 {
+		if math.IsNaN(values[i]) {
+			return 0
+		}
+		return values[i] - predictions[i]
+	})
+}
+
+// inverseWeights make the rows that show level t stand for the population by
+// the odds of the treatment. The largest are capped, less so as rows grow, since
+// they add more noise than the bias that they remove.
+func (a *arms) inverseWeights(t float64, p cohort) []float64 {
+	const least = 1e-9
+	n := len(a.rows)
+	reach := constant(1, n)
+	if p.treatedAt != nil {
+		reach = a.levels[*p.treatedAt].chance
+	}
+	odds := make([]float64, n)
+	rows := slices.DeleteFunc(slices.Clone(p.rows), func(i int) bool { return !a.shows(t, i) })
+	for _, i := range rows {
+		odds[i] = max(reach[i], least) / max(a.levels[t].chance[i]*a.recorded[i], least)
+	}
+	size := min(float64(len(rows)), effectiveRows(p.shares))
+	limit := floats.Sum(odds) * tuneEnv("cap", 0.5) / math.Sqrt(size)
+	limit = max(limit, 2*floats.Sum(odds)/float64(len(rows)))
+	return normalised(perRow(n, func(i int) float64 { return a.weights[i] * min(odds[i], limit) }))
+}
+
+// weigh returns weights under which the rows that show level t match the
+// population in every covariate, and in the expected outcome.
+func (a *arms) weigh(t float64, p cohort) []float64 {
+	features := append([][]float64{a.levels[t].expected}, a.features...)
+	return newBalancer(a.inverseWeights(t, p), features, covariateSlack(len(features))).reach(weightedMeans(features, p.shares))
+}
+
+// covariateSlack grows with the covariates, since the more there are the less each can have been missed.
+func covariateSlack(features int) []float64 {
+	return constant(tuneEnv("slack", 1)*float64(features), features)
+}
+
+func (a *arms) mean(t float64, p cohort) statistic {
+	if !a.informs(t, p) {
+		return statistic{value: math.NaN()}
+	}
+	level := a.levels[t]
+	return corrected(level.expected, p.shares, a.weigh(t, p), level.residuals, level.heldOut)
+}
+
+func (a *arms) informs(t float64, p cohort) bool {
+	return len(rowsWhere(len(p.rows), func(k int) bool { return a.shows(t, p.rows[k]) })) >= fewestInArm
+}
+
+func (a *arms) means(_ context.Context, at []float64, p cohort) ([]statistic, error) {
+	means := make([]statistic, len(at))
+	for k, t := range at {
+		means[k] = a.mean(t, p)
+	}
+	return means, nil
+}
+
+func (a *arms) rowMeans(t float64) []float64 { return a.levels[t].expected }
+
+func (a *arms) quantiles(_ context.Context, t float64, p cohort) ([]statistic, error) {
+	n := len(a.rows)
+	given := a.joint.Given(a.treated(t), n)
+	noise := noiseFor(a.joint, drawsFor(n, quantileDraws), n, rand.New(rand.NewPCG(a.Seed, noiseStream)))
+	draws := make([][]float64, len(noise))
+	for d := range draws {
+		draws[d] = make([]float64, n)
+		given.Generate(draws[d], noise[d])
+	}
+	return sample{draws, p.shares, a.weigh(t, p), a.outcome.Data}.quantiles(a.study), nil
+}

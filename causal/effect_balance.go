@@ -1,0 +1,99 @@
+package causal
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/causalflow/causalflow/internal/simd"
+	"github.com/causalflow/causalflow/scm/mechanism"
+)
+
+// balancedLevels bounds the levels of a category that are balanced one by one.
+const balancedLevels = 40
+
+// featuresOf returns the columns as numbers, with an indicator for each level of a category.
+func featuresOf(columns []mechanism.Column) (features [][]float64) {
+	for _, column := range columns {
+		if column.Type != mechanism.Unordered {
+			features = append(features, column.Data)
+			continue
+		}
+		counts, levels := make([]int, len(column.Values)), span(0, len(column.Values))
+		for _, code := range column.Data {
+			counts[int(code)]++
+		}
+		slices.SortStableFunc(levels, func(a, b int) int { return counts[b] - counts[a] })
+		for _, level := range levels[:min(len(levels), balancedLevels)] {
+			features = append(features, perRow(len(column.Data), func(i int) float64 { return indicator(int(column.Data[i]) == level) }))
+		}
+	}
+	return features
+}
+
+// A balancer adjusts weights as little as it can so that the weighted features
+// have given means. Whatever a regression has missed then cancels, as far as it
+// is linear in the features.
+type balancer struct {
+	start         []float64 // the weights to adjust, which sum to one
+	rows          []int     // those with any weight
+	centres, unit []float64
+	features      [][]float64 // standardised, in those rows
+	gram          mat.Cholesky
+}
+
+// newBalancer prepares the starting weights. Each feature's slack is about the
+// number of rows that are worth giving up before it is left out of balance.
+func newBalancer(start []float64, features [][]float64, slack []float64) *balancer {
+	b := &balancer{start: start, rows: rowsWhere(len(start), func(i int) bool { return start[i] > 0 })}
+	weights := pick(start, b.rows)
+	gram, weighted := mat.NewSymDense(len(features), nil), make([]float64, len(weights))
+	for j, feature := range features {
+		values := pick(feature, b.rows)
+		// The spread over all rows, since a feature may be constant in the weighted ones.
+		centre, unit := floats.Dot(values, weights), stat.PopStdDev(feature, nil)
+		if unit <= 1e-12*max(centre, -centre) {
+			unit = max(centre, -centre, 1)
+		}
+		floats.AddConst(-centre, values)
+		floats.Scale(1/unit, values)
+		b.centres, b.unit, b.features = append(b.centres, centre), append(b.unit, unit), append(b.features, values)
+		simd.Mul(weighted, values, weights)
+		for k, other := range b.features {
+			gram.SetSym(k, j, simd.Dot(weighted, other))
+		}
+		gram.SetSym(j, j, gram.At(j, j)*(1+1e-9)+slack[j]/effectiveRows(weights))
+	}
+	b.gram.Factorize(gram) // The slack makes it positive definite.
+	return b
+}
+
+// reach returns the weights, which sum to one and may be negative.
+func (b *balancer) reach(means []float64) []float64 {
+	gaps := mat.NewVecDense(len(means), perRow(len(means), func(j int) float64 { return (means[j] - b.centres[j]) / b.unit[j] }))
+	_ = b.gram.SolveVecTo(gaps, gaps) // It only warns of a poor condition, which the slack bounds.
+	factors := constant(1, len(b.rows))
+	for j, feature := range b.features {
+		simd.Axpy(factors, gaps.AtVec(j), feature)
+	}
+	weights := make([]float64, len(b.start))
+	for k, row := range b.rows {
+		weights[row] = b.start[row] * factors[k]
+	}
+	return weights
+}
+
+func weightedMeans(features [][]float64, shares []float64) []float64 {
+	return perRow(len(features), func(j int) float64 { return floats.Dot(features[j], shares) })
+}
+
+// corrected is the doubly robust mean: that of a regression's predictions, plus
+// that of its errors under balancing weights.
+func corrected(predictions, shares, weights, residuals, heldOut []float64) statistic {
+	mean := average(predictions, shares)
+	mean.value += floats.Dot(weights, residuals)
+	simd.MulAdd(mean.influence, weights, heldOut, mean.influence)
+	return mean
+}

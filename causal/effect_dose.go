@@ -1,0 +1,104 @@
+package causal
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/causalflow/causalflow/scm/mechanism"
+)
+
+// A dosage gives the outcome along a numeric treatment. The regression supplies
+// the curve's shape. Its level, slope and bend are then estimated again from
+// the errors, free of shrinkage and given the treatment that each row was
+// expected to get, so that they stay right if either regression is.
+type dosage struct {
+	*chain
+	residuals, heldOut []float64
+	usual              []float64 // each row's expected treatment
+	features           [][]float64
+}
+
+func byDose(ctx context.Context, s *study) (*Findings, error) {
+	d := &dosage{usual: make([]float64, len(s.rows)), features: featuresOf(s.covariates)}
+	var assignment mechanism.Conditional
+	err := together(ctx, func() (err error) {
+		var regressions []*regression
+		if d.chain, regressions, err = fitChain(ctx, s); err == nil {
+			d.heldOut, err = s.heldOut(ctx, regressions[0])
+		}
+		return err
+	}, func() (err error) {
+		assignment, err = s.fitAssignment(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	assignment.Mean(d.usual)
+	d.residuals = residualsOf(s.outcome.Data, expected(d.fitted[0], valuesOf(s.outcomeParents()), len(s.rows)))
+	found, err := s.findings(ctx, d, assignment)
+	if err != nil {
+		return nil, err
+	}
+	if found.Method = "debiased regression"; s.Sensitivity {
+		found.Sensitivity = s.sensitivity(assignment, d.fitted[0], found.Estimate)
+	}
+	return found, nil
+}
+
+func (d *dosage) rowMeans(t float64) []float64 {
+	return expected(d.fitted[0], d.treated(t), len(d.rows))
+}
+
+// weigh returns, for each value, weights on the given rows under which they look
+// like the cohort with its treatment set there.
+func (d *dosage) weigh(at []float64, rows []int, shares []float64) [][]float64 {
+	const exact = 1e-6
+	centre := stat.Mean(d.treatment.Data, nil)
+	square := func(x float64) float64 { return (x - centre) * (x - centre) }
+	treatment, usual := pick(d.treatment.Data, rows), pick(d.usual, rows)
+	features := [][]float64{treatment, perRow(len(rows), func(k int) float64 { return square(treatment[k]) }), usual}
+	slack := append([]float64{exact, tuneEnv("bend", 1), exact}, covariateSlack(len(d.features))...)
+	for _, feature := range d.features {
+		features = append(features, pick(feature, rows))
+	}
+	start := normalised(perRow(len(rows), func(k int) float64 { return d.weights[rows[k]] * indicator(!math.IsNaN(d.outcome.Data[rows[k]])) }))
+	balancer, means := newBalancer(start, features, slack), weightedMeans(features, shares)
+	weights := make([][]float64, len(at))
+	for k, t := range at {
+		means[0], means[1] = t, square(t)
+		weights[k] = balancer.reach(means)
+	}
+	return weights
+}
+
+func (d *dosage) means(ctx context.Context, at []float64, p cohort) ([]statistic, error) {
+	means := make([]statistic, len(at))
+	recorded := slices.DeleteFunc(slices.Clone(p.rows), func(i int) bool { return math.IsNaN(d.outcome.Data[i]) })
+	if len(recorded) < fewestStudyRows || stat.Variance(pick(d.treatment.Data, recorded), nil) == 0 {
+		return slices.Repeat([]statistic{{value: math.NaN()}}, len(at)), nil
+	}
+	for k, some := range d.weigh(at, p.rows, pick(p.shares, p.rows)) {
+		weights := make([]float64, len(d.rows))
+		for place, row := range p.rows {
+			weights[row] = some[place]
+		}
+		means[k] = corrected(d.rowMeans(at[k]), p.shares, weights, d.residuals, d.heldOut)
+	}
+	// Another fit would move the answer only by the part of its shape that the weights cannot balance.
+	averaged := rowsWhere(len(p.shares), func(i int) bool { return p.shares[i] > 0 })
+	rows := slices.Compact(slices.Sorted(slices.Values(slices.Concat(thinned(recorded, redrawnRows), thinned(averaged, redrawnRows)))))
+	shares := normalised(pick(p.shares, rows))
+	weights, parents := d.weigh(at, rows, shares), valuesOf(pickColumns(d.outcomeParents(), rows))
+	return means, d.vary(ctx, means, func(links []mechanism.Mechanism) []float64 {
+		fitted := expected(links[0], parents, len(rows))
+		return perRow(len(at), func(k int) float64 {
+			set := append([][]float64{constant(at[k], len(rows))}, parents[1:]...)
+			return floats.Dot(expected(links[0], set, len(rows)), shares) - floats.Dot(fitted, weights[k])
+		})
+	})
+}

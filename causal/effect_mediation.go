@@ -1,0 +1,56 @@
+package causal
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/causalflow/causalflow/scm/mechanism"
+)
+
+// mediate splits the effect at the crossed mean: that of the outcome with the
+// treatment at To and the mediators as they would be at From.
+func (s *study) mediate(from, crossed, to statistic) *Mediation {
+	return &Mediation{Direct: s.interval(crossed.minus(from)), Indirect: s.interval(to.minus(crossed))}
+}
+
+// mediation needs no model of the mediators. The rows at From, weighted to stand
+// for the cohort, show the mediators; the rows at To, weighted to match those,
+// correct the outcome's regression.
+func (a *arms) mediation(ctx context.Context, p cohort) (*Mediation, error) {
+	n := len(a.rows)
+	outcome, err := a.regress(ctx, "mediated", a.outcome, slices.Concat(a.outcomeParents(), a.mediators))
+	if err != nil {
+		return nil, err
+	}
+	heldOut, err := a.heldOut(ctx, outcome)
+	if err != nil {
+		return nil, err
+	}
+	switched := expected(outcome, append(a.treated(a.to), valuesOf(a.mediators)...), n)
+
+	// What the covariates alone predict of that, among the rows at From.
+	shown := mechanism.Column{Variable: mechanism.Variable{Name: a.Outcome, Type: mechanism.Continuous}, Data: slices.Clone(switched)}
+	for i, t := range a.treatment.Data {
+		if t != a.from {
+			shown.Data[i] = math.NaN()
+		}
+	}
+	predicted := switched
+	if seen := observedSorted(shown.Data); seen[0] < seen[len(seen)-1] {
+		nested, err := a.regress(ctx, "crossed", shown, a.covariates)
+		if err != nil {
+			return nil, err
+		}
+		predicted = expected(nested, valuesOf(a.covariates), n)
+	}
+	untreated, gaps := a.weigh(a.from, p), residualsOf(shown.Data, predicted)
+	crossed := corrected(predicted, p.shares, untreated, gaps, gaps)
+
+	features := slices.Concat([][]float64{switched}, featuresOf(a.mediators))
+	slack := append(constant(0.1, len(features)), covariateSlack(len(a.features))...)
+	features = append(features, a.features...)
+	treated := newBalancer(a.inverseWeights(a.to, p), features, slack).reach(weightedMeans(features, untreated))
+	correction := corrected(make([]float64, n), p.shares, treated, residualsOf(a.outcome.Data, switched), heldOut)
+	return a.mediate(a.mean(a.from, p), crossed.plus(1, correction), a.mean(a.to, p)), nil
+}
