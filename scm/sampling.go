@@ -9,8 +9,8 @@ import (
 	"github.com/causalflow/causalflow/scm/table"
 )
 
-// ReadWeights reads a column, or returns nil if its name is empty. It
-// scales sampling weights to sum to Kish's effective number of
+// ReadWeights reads a column of sampling weights, or returns nil if its name is
+// empty. It scales them to sum to Kish's effective number of
 // rows, so that unequal weights claim no more evidence than they hold.
 func ReadWeights(data *table.Table, name string) ([]float64, error) {
 	if name == "" {
