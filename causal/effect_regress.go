@@ -7,6 +7,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -45,6 +48,9 @@ func (s *study) regress(ctx context.Context, purpose string, child mechanism.Col
 	s.notes.Lock()
 	r.options = mechanism.Options{Family: cmp.Or(s.Families[child.Name], s.Family), Weights: pick(s.weights, r.rows), Seed: s.Seed, Like: s.notes.fits[purpose]}
 	s.notes.Unlock()
+	if err := s.discount(ctx, r); err != nil {
+		return nil, err
+	}
 	if r.Mechanism, err = mechanism.Fit(ctx, r.child, r.parents, r.options); err != nil {
 		return nil, err
 	}
@@ -54,6 +60,36 @@ func (s *study) regress(ctx context.Context, purpose string, child mechanism.Col
 		s.notes.fits[purpose] = r.Mechanism
 	}
 	return r, nil
+}
+
+// discount lowers the rows' weights by the design effect of their clusters. A curve
+// in a parent that is constant within them would otherwise trace each cluster's luck.
+func (s *study) discount(ctx context.Context, r *regression) error {
+	if s.clusters == nil {
+		return nil
+	}
+	pilot, err := mechanism.Fit(ctx, r.child, r.parents, mechanism.Options{Family: mechanism.Linear, Weights: r.options.Weights})
+	if err != nil {
+		return err
+	}
+	// excess is the share by which the clusters inflate the variance of a mean.
+	excess := func(values []float64, centre float64) float64 {
+		spread := make([]float64, len(s.rows))
+		for k, row := range r.rows {
+			spread[row] = values[k] - centre
+		}
+		sums := s.byUnit(spread)
+		return max(floats.Dot(sums, sums)/max(floats.Dot(spread, spread), math.SmallestNonzeroFloat64)-1, 0)
+	}
+	most, clustering := excess(constant(1, len(r.rows)), 0), 0.0
+	for _, parent := range r.parents {
+		if len(parent.Values) != 2 && most > 0 {
+			clustering = max(clustering, min(excess(parent.Data, stat.Mean(parent.Data, nil))/most, 1))
+		}
+	}
+	errors := residualsOf(r.child.Data, expected(pilot, valuesOf(r.parents), len(r.rows)))
+	floats.Scale(1/(1+clustering*min(excess(errors, 0), most)), r.options.Weights)
+	return nil
 }
 
 // reweighted refits the coefficients with each of the study's rows weighed by a further factor.
