@@ -52,6 +52,7 @@ type EffectOptions struct {
 	Extrapolate bool
 
 	// Options apply to every regression: among them Weights, Intervened, Types and Seed.
+	// The default Family is [mechanism.Smooth], since a network adds little to a mean.
 	scm.Options
 }
 
@@ -60,7 +61,7 @@ type EffectOptions struct {
 // opts.AdjustFor does. A question that the graph leaves unanswerable gets a
 // [*dag.UnidentifiedError].
 func Effect(ctx context.Context, data *table.Table, graph *dag.Graph, opts EffectOptions) (*EffectResult, error) {
-	opts.Level = cmp.Or(opts.Level, 0.95)
+	opts.Level, opts.Family = cmp.Or(opts.Level, 0.95), cmp.Or(opts.Family, mechanism.Smooth)
 	if err := opts.check(graph); err != nil {
 		return nil, err
 	}

@@ -15,10 +15,10 @@ const (
 	// redraws is the number of other fits behind the part of an interval that rests on the model.
 	redraws = 100
 	// redrawnRows is enough rows to see how those fits differ.
-	redrawnRows = 1024
+	redrawnRows = 256
 	// mediatorDraws and redrawnDraws are about how many mediators are simulated for a value and for its error.
-	mediatorDraws = 1 << 17
-	redrawnDraws  = 1 << 12
+	mediatorDraws = 1 << 16
+	redrawnDraws  = 1 << 11
 )
 
 // A chain simulates the mediators in turn and then the outcome, each from a
