@@ -2,7 +2,6 @@ package smooth
 
 import (
 	"context"
-	"slices"
 )
 
 // A Noise is a way to treat the density of the residuals.
@@ -62,7 +61,7 @@ func Fit(ctx context.Context, y []float64, inputs []*Input, opts Options) (Estim
 func (m *Model) Refit(ctx context.Context, y []float64, columns [][]float64, weights []float64) (Estimate, error) {
 	f := &fitter{response: m.Response, location: m.Location.Refit(columns, len(y))}
 	f.bind(newSample(y, f.location.inputs[:len(columns)], weights))
-	f.scale = m.LogScale.Refit(append(slices.Clip(columns), f.levels()), len(y))
+	f.scale = m.LogScale.Refit(columns, len(y))
 	if f.loss = learnedLoss(m.Noise, f.total); f.loss != nil && len(columns) > 0 {
 		f.noise = Learned
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -52,8 +51,7 @@ func newFitter(s sample, shape form, opts Options) (*fitter, error) {
 	if terms.Sparse = true; !opts.Scale {
 		terms = Terms{}
 	}
-	f.scale = newRegression(append(slices.Clip(s.inputs), idle(u)), len(u), terms)
-	f.scale.levelled = true
+	f.scale = newRegression(s.inputs, len(u), terms)
 	f.bind(s)
 	if shape.warped {
 		f.learnWarp()
@@ -74,30 +72,9 @@ func (f *fitter) bind(s sample) {
 func (f *fitter) move(s sample) {
 	f.bind(s)
 	f.location.warp.bind(f.target, s.weights)
-	f.location.scale = nil
-	f.location.bind(s.inputs, len(s.y))
-	f.scale.bind(append(slices.Clip(s.inputs), f.scale.inputs[len(s.inputs)].on(f.levels())), len(s.y))
+	f.scale.bind(s.inputs, len(s.y))
 	f.joinScale()
-}
-
-// levels returns the location in the units of the link. It is the scale's last
-// input, since noise that grows with the response is the commonest kind.
-func (f *fitter) levels() []float64 {
-	levels := make([]float64, len(f.y))
-	if f.location.warp == nil {
-		simd.ScaleShift(levels, f.location.eta, f.response.Unit, f.response.Centre)
-	}
-	return levels
-}
-
-// refreshLevels brings the scale's last input up to date with the location.
-func (f *fitter) refreshLevels() {
-	j := len(f.inputs)
-	if !slices.ContainsFunc(f.scale.blocks, func(b *block) bool { return b.reads(j) }) {
-		return
-	}
-	f.scale.inputs[j] = f.scale.inputs[j].on(f.levels())
-	f.scale.evaluate()
+	f.location.bind(s.inputs, len(s.y))
 }
 
 func (f *fitter) learnWarp() {
@@ -215,7 +192,6 @@ func (f *fitter) sweep() float64 {
 	if joint := f.location.scale; joint != nil {
 		joint.drift.Coefficients[0] = 0
 	}
-	f.refreshLevels()
 	switch f.noise {
 	case Gaussian:
 		f.rescale()

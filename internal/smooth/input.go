@@ -15,7 +15,7 @@ const (
 	lineShape = iota
 	logShape
 	// Waves are smooth in the knots' positions, and so finest where the values
-	// crowd. Swells are the smoothest few of the same functions, in the value itself.
+	// crowd. Swells are smooth in the value itself.
 	firstWave
 	firstSwell = firstWave + knotCount - 1
 	shapeCount = firstSwell + 10
@@ -66,11 +66,11 @@ func numeric(x []float64, amounts bool) *Input {
 		a.Shapes[logShape] = s.standardised(logs)
 	}
 	for _, wave := range waves()[1:] {
-		a.Shapes = append(a.Shapes, s.bent(slices.Clone(wave)))
+		a.Shapes = append(a.Shapes, s.centred(slices.Clone(wave)))
 	}
 	places := make([]cell, knotCount)
 	(&axis{Knots: floats.Span(make([]float64, knotCount), knots[0], knots[knotCount-1])}).locator().locate(places, knots)
-	for _, wave := range waves()[2:][:shapeCount-firstSwell] {
+	for _, wave := range swells()[2:][:shapeCount-firstSwell] {
 		swell, table := make([]float64, knotCount), a.padded(wave)
 		for k := range swell {
 			swell[k] = places[k].at(table)
@@ -114,16 +114,21 @@ func newShaper(a *axis, sample []float64) *shaper {
 	return s
 }
 
+func (s *shaper) centred(shape []float64) []float64 {
+	floats.AddConst(-floats.Dot(shape, s.mass), shape)
+	return shape
+}
+
 // bent removes the shape's mean and its linear trend.
 func (s *shaper) bent(shape []float64) []float64 {
-	floats.AddConst(-floats.Dot(shape, s.mass), shape)
+	s.centred(shape)
 	floats.AddScaled(shape, -floats.Dot(shape, s.moment), s.line)
 	return shape
 }
 
 // standardised gives the shape zero mean and, unless it vanishes, unit variance.
 func (s *shaper) standardised(shape []float64) []float64 {
-	floats.AddConst(-floats.Dot(shape, s.mass), shape)
+	s.centred(shape)
 	squares := 0.0
 	for i := range s.cells {
 		value := s.cells[i].at(shape)

@@ -87,13 +87,21 @@ func placeKnots(sorted []float64) (knots []float64, even bool) {
 	return knots, best.width == 0
 }
 
-// waves returns orthogonal functions on the knots' positions, smoothest first,
-// each with a mean square of one: a constant, a line, a parabola, and then the
-// eigenvectors of the penalty on third differences.
-var waves = sync.OnceValue(func() [][]float64 {
-	differences := mat.NewDense(knotCount-3, knotCount, nil)
-	for k := range knotCount - 3 {
-		copy(differences.RawRowView(k)[k:], []float64{-1, 3, -3, 1})
+// Waves and swells are orthogonal functions on the knots' positions, smoothest
+// first, each with a mean square of one. Waves end straight, which keeps their
+// products tame where there are no data. Swells can end bent, as powers do.
+var (
+	waves  = sync.OnceValue(func() [][]float64 { return eigenfunctions(1, -2, 1) })
+	swells = sync.OnceValue(func() [][]float64 { return eigenfunctions(-1, 3, -3, 1) })
+)
+
+// eigenfunctions returns the polynomials that a difference leaves unpenalised,
+// and then the eigenvectors of its penalty.
+func eigenfunctions(difference ...float64) [][]float64 {
+	degree := len(difference) - 1
+	differences := mat.NewDense(knotCount-degree, knotCount, nil)
+	for k := range knotCount - degree {
+		copy(differences.RawRowView(k)[k:], difference)
 	}
 	var (
 		penalty mat.SymDense
@@ -106,7 +114,7 @@ var waves = sync.OnceValue(func() [][]float64 {
 	all := make([][]float64, knotCount)
 	for order := range all {
 		wave := mat.Col(nil, order, &vectors)
-		if order < 3 {
+		if order < degree {
 			for k, t := range floats.Span(wave, -1, 1) {
 				wave[k] = math.Pow(t, float64(order))
 			}
@@ -118,4 +126,4 @@ var waves = sync.OnceValue(func() [][]float64 {
 		all[order] = wave
 	}
 	return all
-})
+}

@@ -23,8 +23,7 @@ import (
 // with encoding/json, and must pass [Model.Validate] after loading.
 type Model struct {
 	Response
-	Location *Predictor `json:"location"`
-	// LogScale has one more input, the last: Centre + Unit·Location.
+	Location *Predictor         `json:"location"`
 	LogScale *Predictor         `json:"log_scale"`
 	Noise    *logspline.Density `json:"noise"`
 	// Rows is the effective number of rows behind the fit.
@@ -83,7 +82,7 @@ func (m *Model) Validate(levels []int) error {
 	if m == nil || m.Noise == nil || !(m.Rows > 0) {
 		return errors.New("an equation needs its noise and its number of rows")
 	}
-	return errors.Join(m.Response.Validate(), m.Location.Validate(levels), m.LogScale.Validate(append(slices.Clip(levels), 0)))
+	return errors.Join(m.Response.Validate(), m.Location.Validate(levels), m.LogScale.Validate(levels))
 }
 
 // String describes the model in a few words.
@@ -165,8 +164,7 @@ func (m *Model) Given(columns [][]float64, rows int) Batch {
 	both := make([]float64, 2*rows)
 	b := Batch{m, both[:rows], both[rows:]}
 	m.Location.Eval(b.Location, columns)
-	simd.ScaleShift(b.Scale, b.Location, m.Unit, m.Centre)
-	m.LogScale.Eval(b.Scale, append(slices.Clip(columns), b.Scale))
+	m.LogScale.Eval(b.Scale, columns)
 	exponentiate(b.Scale, b.Scale, 1)
 	return b
 }

@@ -73,7 +73,7 @@ func (w weights) validate(width int) error {
 
 func (t *term) perLevel() bool { return len(t.Factors) == 1 && t.Factors[0].Shapes == nil }
 
-// Eval sets out to the predictor's value in each row of the columns, of which out may be one.
+// Eval sets out to the predictor's value in each row of the columns.
 func (p *Predictor) Eval(out []float64, columns [][]float64) {
 	p.once.Do(func() {
 		for _, a := range p.Axes {

@@ -42,8 +42,8 @@ type Regression struct {
 	scale        *scaleFit
 	warp         *warpFit
 	index        *indexFit
-	promise      float64      // the evidence that the last revision's new terms should add
-	levelled     bool         // the last input is another regression's value
+	promise      float64 // the evidence that the last revision's new terms should add
+	pure         bool
 	frozen       bool         // the terms and priors stay as they are
 	dropped      map[name]int // how often each term has left
 

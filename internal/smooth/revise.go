@@ -67,9 +67,9 @@ func (r *Regression) apart(terms []*block, merits map[*block]float64) (chosen []
 	return chosen
 }
 
-// derived reports whether a term reads an input that is made of all the others.
+// derived reports whether a term reads the index, which is made of all the other inputs.
 func (r *Regression) derived(b *block) bool {
-	return (r.index != nil || r.levelled) && b.reads(len(r.inputs)-1)
+	return r.index != nil && b.reads(r.indexInput())
 }
 
 func (r *Regression) admit(b *block) {

@@ -11,8 +11,8 @@ const raceRows, revisalRows = 6000, 50_000
 
 // A form is a way to build a model, which no coming or going of terms can change.
 type form struct {
-	link          Link
-	warped, index bool
+	link                 Link
+	warped, index, early bool
 }
 
 func formsOf(opts Options, inputs int) []form {
@@ -24,7 +24,10 @@ func formsOf(opts Options, inputs int) []form {
 	for _, link := range links {
 		forms = append(forms, form{link: link})
 		if opts.Index && inputs > 1 {
-			forms = append(forms, form{link: link, index: true})
+			forms = append(forms, form{link: link, index: true, early: true})
+			if opts.Curves {
+				forms = append(forms, form{link: link, index: true})
+			}
 		}
 	}
 	if opts.Warp && inputs > 0 {
@@ -111,6 +114,10 @@ func (r *runner) advance(ctx context.Context, rivals bool) error {
 		return nil
 	}
 	changed := r.round < mostRevisals && r.revise()
+	if r.location.pure && !changed && r.converged {
+		r.location.pure = false
+		changed = r.location.Revise(r.ofLocation)
+	}
 	r.hope = r.standing + tune("gained", 1)*min(max(r.standing-before, 0), 0.1*r.total) + tune("promise", 2)*(r.location.promise+r.scale.promise) + tune("slack", 5)
 	if !changed && (r.converged || r.round >= mostRevisals) {
 		r.finished, r.hope = true, r.standing
@@ -121,12 +128,16 @@ func (r *runner) advance(ctx context.Context, rivals bool) error {
 // open revises the location under Gaussian noise. A flexible noise or scale
 // would take a curve that is still missing for outliers.
 func (r *runner) open() {
-	if r.round == 1 && (!r.index || tune("nestopen", 1) > 0) && r.location.Revise(r.ofLocation) {
+	if r.round == 1 && !r.early && r.location.Revise(r.ofLocation) {
+		return
+	}
+	if r.index && !r.early && r.round == 1 {
+		r.retire()
 		return
 	}
 	r.opening = false
 	if r.index {
-		r.location.terms.Interactions = r.opts.Interactions
+		r.location.terms.Interactions, r.location.pure = r.opts.Interactions, true
 		if !r.location.nest() || !r.location.Revise(r.ofLocation) || !r.location.bendsIndex() {
 			r.retire()
 		}
@@ -145,9 +156,6 @@ func (r *runner) revise() bool {
 		return r.location.Revise(r.ofLocation)
 	}
 	r.measureLeverage()
-	if j := len(r.inputs); tune("level", 1) > 0 && !slices.ContainsFunc(r.scale.blocks, func(b *block) bool { return b.reads(j) }) {
-		r.scale.inputs[j] = numeric(r.levels(), r.link.Margins != nil)
-	}
 	changed := r.scale.Revise(r.ofScale)
 	r.joinScale()
 	if changed {

@@ -129,7 +129,9 @@ type proposal struct {
 func (r *Regression) proposals() []proposal {
 	var all []proposal
 	for j, in := range r.inputs {
-		all = r.propose(all, r.singles(j, in))
+		if !r.pure || j == r.indexInput() {
+			all = r.propose(all, r.singles(j, in))
+		}
 		if r.index != nil && j != r.indexInput() {
 			inner := r.singles(j, in)
 			for _, b := range inner {
@@ -198,7 +200,7 @@ func (r *Regression) singles(j int, in *Input) (terms []*block) {
 	if r.terms.Sparse {
 		cost, width = cost+tune("sparse", 1), 8
 	}
-	if (r.index != nil || r.levelled) && j == len(r.inputs)-1 {
+	if r.index != nil && j == r.indexInput() {
 		cost = tune("dcost", 2) // it is the first thing that one would try
 	}
 	if r.terms.Sparse || r.terms.Curves {
@@ -251,6 +253,9 @@ func (r *Regression) promisingPairs() [][2]int {
 	for j := range r.inputs {
 		for i := range j {
 			if r.inputs[i].distinct > 1 && r.inputs[j].distinct > 1 {
+				if r.pure && (j != r.indexInput() || r.inputs[i].Levels == 0 && r.inputs[i].distinct > 2) {
+					continue
+				}
 				pairs = append(pairs, [2]int{i, j})
 			}
 		}

@@ -114,9 +114,9 @@ func newWarpFit(u, weights []float64) *warpFit {
 	w := &warpFit{size: newBlock(1, 1), shape: newBlock(orders, 1)}
 	w.Knots, w.Anchor = knots, interval(knots, quantile(sorted, 0.5))
 	w.bind(u, weights)
-	w.Shapes = [][]float64{waves()[0]}
+	w.Shapes = [][]float64{swells()[0]}
 	for order := 1; order <= orders; order++ {
-		shape := slices.Clone(waves()[order])
+		shape := slices.Clone(swells()[order])
 		simd.ScaleShift(shape, shape, 1, -simd.Dot(shape, w.mass)/simd.Sum(w.mass))
 		w.Shapes = append(w.Shapes, shape)
 		w.shape.roughness = append(w.shape.roughness, roughness(float64(order))-roughness(1))
