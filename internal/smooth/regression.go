@@ -41,6 +41,7 @@ type Regression struct {
 	blocks, wide []*block
 	scale        *scaleFit
 	warp         *warpFit
+	cuts         *cutsFit
 	index        *indexFit
 	promise      float64 // the evidence that the last revision's new terms should add
 	pure         bool
@@ -106,7 +107,7 @@ func (r *Regression) add(b *block) {
 
 // dense returns the blocks that have columns in the normal equations.
 func (r *Regression) dense() []*block {
-	return slices.Concat(r.blocks, r.warp.parts(), r.scale.parts())
+	return slices.Concat(r.blocks, r.warp.parts(), r.cuts.parts(), r.scale.parts())
 }
 
 func (r *Regression) all() []*block { return append(r.dense(), r.wide...) }
@@ -126,6 +127,7 @@ func (r *Regression) evaluate() {
 	}
 	r.evaluateTerms(r.eta, r.inputs, false)
 	r.warp.addTo(r.eta)
+	r.cuts.evaluate()
 	r.scale.evaluate()
 }
 
@@ -172,6 +174,7 @@ func (r *Regression) eachTile(s *system, more []*block, visit func(t tile)) {
 				}
 			}
 			r.warp.fill(t.x, from, to)
+			r.cuts.fill(t.x, from, to)
 			r.scale.fill(t.x, inputs[len(r.inputs):], start, from, to)
 			if s.absorbed != nil {
 				t.levels = r.inputs[s.absorbed.Factors[0].Input].data[from:to]
@@ -197,6 +200,7 @@ func (r *Regression) accumulate(absorbed *block) {
 	}
 	r.eachTile(s, nil, func(t tile) { s.add(t.x, t.scratch, t.score, t.curvature, t.levels) })
 	r.warp.amend(s)
+	r.cuts.amend(s)
 	if r.index != nil {
 		s.pinIndex()
 	}

@@ -43,6 +43,10 @@ func (s sample) thinned(size int) sample {
 			rows = append(rows, i)
 		}
 	}
+	return s.take(rows)
+}
+
+func (s sample) take(rows []int) sample {
 	pick := func(column []float64) []float64 {
 		picked := make([]float64, len(rows))
 		for k, i := range rows {

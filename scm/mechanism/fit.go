@@ -60,7 +60,7 @@ func Fit(ctx context.Context, child Column, parents []Column, opts Options) (Mec
 	if err := checkRows(child, parents, opts.Weights); err != nil {
 		return nil, err
 	}
-	m, err := fitContinuous(ctx, child, parents, opts)
+	m, err := fitByType(ctx, child, parents, opts)
 	if err != nil {
 		return nil, fmt.Errorf("cannot fit %q: %w", child.Name, err)
 	}

@@ -13,6 +13,9 @@ type saved struct {
 	Smooth   *smooth.Model `json:"smooth,omitempty"`
 	Neural   *neural       `json:"neural,omitempty"`
 	Gaussian *Gaussian     `json:"gaussian,omitempty"`
+	Steps    *savedSteps   `json:"steps,omitempty"`
+	Category *categorical  `json:"category,omitempty"`
+	Mass     *savedMass    `json:"mass,omitempty"`
 }
 
 // A saver is a mechanism that has a saved form.
@@ -54,6 +57,15 @@ func (s saved) load(child Variable, parents []Variable) (Mechanism, error) {
 	}
 	if s.Gaussian != nil {
 		return *s.Gaussian, s.Gaussian.validate(child, parents)
+	}
+	if s.Steps != nil {
+		return s.Steps.load(child, parents)
+	}
+	if s.Category != nil {
+		return s.Category, s.Category.validate(child, parents)
+	}
+	if s.Mass != nil {
+		return s.Mass.load(child, parents)
 	}
 	return nil, errors.New("it is of no known kind")
 }
