@@ -2,11 +2,7 @@
 // their precision in both tails and suit the vector kernels.
 package odds
 
-import (
-	"math"
-
-	"github.com/causalflow/causalflow/internal/simd"
-)
+import "github.com/causalflow/causalflow/internal/simd"
 
 // Beyond is how far past a range's one limit its open end is put. The
 // probability that lies further out is less than e⁻¹⁰⁰ of the range's.
@@ -61,7 +57,7 @@ func Confine(v, low, high []float64) {
 	simd.Softplus(v, v)
 	for i := range v {
 		width := high[i] - low[i]
-		margin := min(1e-8*(1+math.Abs(low[i])), width/4)
+		margin := min(1e-8*(1+min(low[i]*low[i], high[i]*high[i])), width/4)
 		v[i] = low[i] + min(max(scratch[i]-v[i], margin), width-margin)
 	}
 }
