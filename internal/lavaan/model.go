@@ -93,6 +93,9 @@ var (
 
 // Detect reports whether the text is lavaan syntax rather than arrows.
 func Detect(text string) bool {
+	if !strings.Contains(text, "~") {
+		return false
+	}
 	code := quotesAndComments.ReplaceAllString(text, " ")
 	return strings.Contains(code, "~") && !arrow.MatchString(code)
 }

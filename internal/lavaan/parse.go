@@ -1,9 +1,15 @@
 package lavaan
 
-import "cmp"
+import (
+	"cmp"
+	"errors"
+)
 
-// MaxTerms is the number of parameters past which a text is refused.
-const MaxTerms = 250_000
+// The limits past which a text is refused.
+const (
+	MaxTerms = 250_000
+	MaxBytes = 1 << 20
+)
 
 type parser struct {
 	scanner
@@ -14,6 +20,9 @@ type parser struct {
 
 // Parse reads a model. A parameter written twice has its modifiers merged.
 func Parse(text string) (*Model, error) {
+	if len(text) > MaxBytes {
+		return nil, errors.New("the model's text is longer than the limit of 1 MiB")
+	}
 	p := parser{scanner: scanner{rest: text, line: 1}, position: map[Relation]int{}}
 	for p.take(); p.next.kind != endToken; {
 		if p.accept("\n") || p.accept(";") {

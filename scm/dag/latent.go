@@ -1,6 +1,9 @@
 package dag
 
-import "slices"
+import (
+	"math/big"
+	"slices"
+)
 
 // Latent returns the variables that are nodes of the graph but have no column
 // in the data, such as the factors of a lavaan model, sorted by name.
@@ -23,45 +26,63 @@ func (g *Graph) Observed() (*Graph, error) {
 	if !slices.Contains(g.latent, true) {
 		return g, nil
 	}
-	d := draft{nodes: g.named(g.latent.complement().members())}
 	carriers := g.carriers()
-	seen := map[Edge]bool{}
-	join := func(from, to []int, kind EdgeKind) {
-		for _, a := range from {
-			for _, b := range to {
-				e := Edge{g.names[a], g.names[b], kind}.canonical()
-				if a != b && !seen[e] && len(d.edges) <= MaxEdges {
-					seen[e], d.edges = true, append(d.edges, e)
+	confounded := g.confounded(carriers)
+	guessed := map[Edge]bool{}
+	for _, e := range g.Undecided() {
+		guessed[Edge{From: e.From, To: e.To}] = true
+	}
+	observed := g.latent.complement().members()
+	var edges []Edge
+	for _, a := range observed {
+		var affected [Undecided + 1]big.Int // by the kind of the first edge
+		for _, child := range g.children[a] {
+			kind := kindOf(!guessed[Edge{From: g.names[a], To: g.names[child]}], false)
+			affected[kind].Or(&affected[kind], &carriers[child])
+		}
+		affected[Bidirected].Set(&confounded[a])
+		for _, b := range observed {
+			for kind := range Undecided + 1 {
+				if affected[kind].Bit(b) == 1 && (kind != Bidirected || a < b) {
+					edges = append(edges, Edge{g.names[a], g.names[b], kind})
 				}
 			}
 		}
-	}
-	for _, v := range g.latent.members() {
-		join(carriers[v], carriers[v], Bidirected)
-	}
-	for _, e := range g.edges {
-		if from := g.index[e.From]; e.Kind == Bidirected || !g.latent[from] {
-			join(carriers[from], carriers[g.index[e.To]], e.Kind)
+		if len(edges) > MaxEdges {
+			return nil, errTooManyEdges
 		}
 	}
-	return d.graph()
+	return New(g.named(observed), edges)
 }
 
-// carriers returns, for each node, the observed nodes that its value reaches first.
-func (g *Graph) carriers() [][]int {
-	carriers := make([][]int, len(g.names))
+// carriers returns, for each node, a bit for each observed node that its value reaches first.
+func (g *Graph) carriers() []big.Int {
+	carriers := make([]big.Int, len(g.names))
 	for _, v := range slices.Backward(g.order) {
 		if !g.latent[v] {
-			carriers[v] = []int{v}
+			carriers[v].SetBit(&carriers[v], v, 1)
 			continue
 		}
-		reached := g.newSet()
 		for _, child := range g.children[v] {
-			for _, carrier := range carriers[child] {
-				reached[carrier] = true
-			}
+			carriers[v].Or(&carriers[v], &carriers[child])
 		}
-		carriers[v] = reached.members()
 	}
 	return carriers
+}
+
+// confounded returns, for each node, a bit for each observed node with which it shares a hidden cause.
+func (g *Graph) confounded(carriers []big.Int) []big.Int {
+	confounded := make([]big.Int, len(g.names))
+	for _, v := range g.order {
+		shared := &confounded[v]
+		for _, spouse := range g.spouses[v] {
+			shared.Or(shared, &carriers[spouse])
+		}
+		for _, parent := range g.parents[v] {
+			if g.latent[parent] {
+				shared.Or(shared, &carriers[parent]).Or(shared, &confounded[parent])
+			}
+		}
+	}
+	return confounded
 }

@@ -165,7 +165,7 @@ func (v view) walk(from, given, within set) search {
 			}
 		}
 	}
-	for i := 0; i < len(s.steps); i++ {
+	for i := 0; i < len(s.steps); i++ { //nolint:intrange // the steps grow on the way
 		at := s.steps[i]
 		if at.head && opensCollider[at.node] || !at.head && !given[at.node] {
 			follow(i, v.spouses[at.node], "<->")

@@ -84,7 +84,7 @@ func (c *climb) try(ctx context.Context, parameters []float64) (moved bool, err 
 	if !ok {
 		return false, nil
 	}
-	next, err := c.problem.at(ctx, parameters)
+	next, err := c.at(ctx, parameters)
 	if errors.Is(err, errImpossible) {
 		return false, nil
 	}

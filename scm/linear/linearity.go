@@ -2,6 +2,7 @@ package linear
 
 import (
 	"context"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -65,13 +66,13 @@ func (r *Result) Linearity(ctx context.Context, seed uint64) ([]LinearityTest, e
 		v, causes := equations[k][0], equations[k][1:]
 		tests[k] = LinearityTest{r.top.names[v], r.top.named(causes), Untested, math.NaN(), math.NaN(), math.NaN()}
 		columns := r.seen.shuffled(equations[k], seed)
-		if len(columns[0].Data) < leastTestRows+2*len(causes) || r.top.confounded(v, causes) {
+		if len(columns[0].Data) < leastTestRows+2*folds*len(causes) || r.top.confounded(v, causes) {
 			return nil
 		}
 		line, lineErr := crossFit(ctx, columns, mechanism.Linear)
 		flow, flowErr := crossFit(ctx, columns, mechanism.Smooth)
 		if lineErr == nil && flowErr == nil {
-			tests[k].judge(columns[0].Data, line, flow, testLevel/float64(len(tests)))
+			tests[k].judge(columns, line, flow, testLevel/float64(len(tests)))
 		}
 		return ctx.Err()
 	})
@@ -107,6 +108,16 @@ func (o *observations) shuffled(variables []int, seed uint64) []mechanism.Column
 	return columns
 }
 
+func foldsOf(rows int) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for fold := range folds {
+			if !yield(fold*rows/folds, (fold+1)*rows/folds) {
+				return
+			}
+		}
+	}
+}
+
 // heldOut are an equation's predictions for rows that it did not see.
 type heldOut struct{ mean, logDensity []float64 }
 
@@ -114,8 +125,7 @@ type heldOut struct{ mean, logDensity []float64 }
 func crossFit(ctx context.Context, columns []mechanism.Column, family mechanism.Family) (heldOut, error) {
 	n := len(columns[0].Data)
 	out := heldOut{make([]float64, n), make([]float64, n)}
-	for fold := range folds {
-		from, to := fold*n/folds, (fold+1)*n/folds
+	for from, to := range foldsOf(n) {
 		training, held := slices.Clone(columns), make([][]float64, len(columns))
 		for k, c := range columns {
 			training[k].Data, held[k] = slices.Concat(c.Data[:from], c.Data[to:]), c.Data[from:to]
@@ -131,18 +141,23 @@ func crossFit(ctx context.Context, columns []mechanism.Column, family mechanism.
 	return out, nil
 }
 
-// judge asks whether the flow's departures from the line point along the line's errors.
-func (t *LinearityTest) judge(y []float64, line, flow heldOut, level float64) {
-	agreement, gain := make([]float64, len(y)), make([]float64, len(y))
-	for i := range y {
-		agreement[i] = (y[i] - line.mean[i]) * (flow.mean[i] - line.mean[i])
-		gain[i] = flow.logDensity[i] - line.logDensity[i]
+// judge asks whether the flow's curvature points along the line's errors. Any
+// straight part of its advantage is left out: under noise that is not normal, a
+// flow estimates even a true line better than least squares does.
+func (t *LinearityTest) judge(columns []mechanism.Column, line, flow heldOut, level float64) {
+	y := columns[0].Data
+	var agreement []float64
+	for from, to := range foldsOf(len(y)) {
+		curvature := offPlane(flow.mean, columns[1:], from, to)
+		agreement = append(agreement, floats.MulTo(curvature, curvature, offPlane(y, columns[1:], from, to))...)
 	}
-	t.ErrorReduction = 1 - math.Pow(floats.Distance(y, flow.mean, 2)/floats.Distance(y, line.mean, 2), 2)
-	t.P, t.DensityGain = chanceOfMean(agreement), stat.Mean(gain, nil)
-	if math.Abs(t.ErrorReduction) < 1e-9 { // the flow chose the same line
-		t.ErrorReduction, t.P = 0, 1
+	lineError, flowError := floats.Distance(y, line.mean, 2), floats.Distance(y, flow.mean, 2)
+	t.ErrorReduction, t.P = 1-flowError*flowError/(lineError*lineError), 1
+	if floats.Norm(agreement, 1) > 1e-6*lineError*lineError { // or else the flow chose a line too
+		t.P = chanceOfMean(agreement)
 	}
+	gain := floats.SubTo(make([]float64, len(y)), flow.logDensity, line.logDensity)
+	t.DensityGain = stat.Mean(gain, nil)
 	switch {
 	case t.P < level && t.ErrorReduction > leastGain:
 		t.Verdict = Curved
@@ -151,6 +166,25 @@ func (t *LinearityTest) judge(y []float64, line, flow heldOut, level float64) {
 	default:
 		t.Verdict = Holds
 	}
+}
+
+// offPlane returns the residuals of a range of values from least squares on the causes.
+func offPlane(values []float64, causes []mechanism.Column, from, to int) []float64 {
+	centred := func(all []float64) []float64 {
+		part := slices.Clone(all[from:to])
+		floats.AddConst(-stat.Mean(part, nil), part)
+		return part
+	}
+	design := newMatrix(len(causes), to-from)
+	for k, cause := range causes {
+		part := centred(cause.Data)
+		if length := floats.Norm(part, 2); length > 0 {
+			floats.ScaleTo(design.row(k), 1/length, part)
+		}
+	}
+	residuals, rows := centred(values), design.transpose()
+	slopes, _ := design.times(rows).addToDiagonal(1e-12).solvePositive(design.apply(residuals))
+	return floats.SubTo(residuals, residuals, rows.apply(slopes))
 }
 
 // chanceOfMean is the one-sided p-value of a positive mean.

@@ -19,6 +19,8 @@ func TestLinearity(t *testing.T) {
 		"line":        {func(x, w, e float64) float64 { return x - w + e }, Holds},
 		"curve":       {func(x, w, e float64) float64 { return x + 0.3*x*x + w + e }, Curved},
 		"interaction": {func(x, w, e float64) float64 { return x + 0.5*x*w + e }, Curved},
+		"heavy tails": {func(x, w, e float64) float64 { return x - w + e*e*e }, NonNormal},
+		"fan":         {func(x, w, e float64) float64 { return x - w + e*(0.3+x*x/2) }, NonNormal},
 		"skew":        {func(x, w, e float64) float64 { return x + w + e + 0.3*e*e }, NonNormal},
 	} {
 		y := normal.Draw(rows, rng)

@@ -77,7 +77,7 @@ func (top maximum) standardError(partials []partial) float64 {
 		for _, b := range partials {
 			variance += a.slope * b.slope * top.covariance.at(a.parameter, b.parameter)
 		}
-		unconstrained += math.Pow(a.slope*top.unit[a.parameter], 2)
+		unconstrained += a.slope * a.slope * top.unit[a.parameter] * top.unit[a.parameter]
 	}
 	if variance < 1e-13*unconstrained {
 		return 0
@@ -106,7 +106,7 @@ func (top maximum) report(ctx context.Context) ([]Parameter, error) {
 		parameters[i].test(value, top.standardError(partials))
 		parameters[i].Standardised = value * top.standardiser(c)
 	}
-	return append(parameters, top.defined(parameters)...), nil
+	return slices.Concat(parameters, top.defined(parameters)), nil
 }
 
 // A centring undoes the centring of the data, which moves only the intercepts.
