@@ -74,9 +74,14 @@ func (f *Flow) Sample(ctx context.Context, n int, given [][]float64, rng *rand.R
 	return f.FromNoise(ctx, noise, given)
 }
 
-// tileRows is the number of observations on a tape at once: enough to fill the
-// vector kernels, and few enough to stay in the cache.
-const tileRows = 128
+const (
+	// tileRows is the number of observations on a tape at once: enough to fill
+	// the vector kernels, and few enough to stay in the cache.
+	tileRows = 128
+
+	// With fewDimensions and no gradients, twice as many fit.
+	fewDimensions = 8
+)
 
 var idleTapes = [...]sync.Pool{
 	ad.Float64: {New: func() any { return ad.NewTape(ad.Float64) }},
@@ -84,8 +89,8 @@ var idleTapes = [...]sync.Pool{
 }
 
 // onTiles calls task for each tile of the rows, with an empty tape whose noise depends only on the tile.
-func onTiles(ctx context.Context, precision ad.Precision, rows int, task func(t *ad.Tape, from, to int) error) error {
-	return parallel.Tiles(ctx, rows, tileRows, func(from, to int) error {
+func onTiles(ctx context.Context, precision ad.Precision, rows, tile int, task func(t *ad.Tape, from, to int) error) error {
+	return parallel.Tiles(ctx, rows, tile, func(from, to int) error {
 		t := idleTapes[precision].Get().(*ad.Tape)
 		defer idleTapes[precision].Put(t)
 		defer t.Reset()
@@ -103,7 +108,11 @@ func (f *Flow) mapRows(ctx context.Context, x, given [][]float64, inputs, output
 		return nil, err
 	}
 	out := newColumns(outputs, rows)
-	return out, onTiles(ctx, f.Precision, rows, func(t *ad.Tape, from, to int) error {
+	tile := tileRows
+	if f.Dim() <= fewDimensions {
+		tile *= 2
+	}
+	return out, onTiles(ctx, f.Precision, rows, tile, func(t *ad.Tape, from, to int) error {
 		var context *ad.Tensor
 		if len(given) > 0 {
 			context = t.Load(given, from, to)

@@ -18,11 +18,7 @@ const (
 // size alone, and their gradients are added in order.
 func (r *run) step(ctx context.Context) error {
 	batch := r.data.next()
-	tile := tileRows
-	if len(batch) <= tileRows {
-		tile /= 2
-	}
-	tiles := (len(batch) + tile - 1) / tile
+	tiles := (len(batch) + tileRows - 1) / tileRows
 	shares := min(tiles, mostShares)
 	for len(r.tapes) < shares {
 		t := ad.NewTape(ad.Float32)
@@ -37,7 +33,7 @@ func (r *run) step(ctx context.Context) error {
 		defer r.workers.Put(worker)
 		for i := share; i < tiles; i += shares {
 			worker.NestIn(t)
-			if err := r.differentiate(worker, batch[i*tile:min((i+1)*tile, len(batch))]); err != nil {
+			if err := r.differentiate(worker, batch[i*tileRows:min((i+1)*tileRows, len(batch))]); err != nil {
 				return err
 			}
 		}
@@ -78,7 +74,7 @@ func (r *run) judge(ctx context.Context) (float64, error) {
 	}
 	rows := r.data.monitored
 	totals := make([]float64, (len(rows)+tileRows-1)/tileRows)
-	err := onTiles(ctx, ad.Float32, len(rows), func(t *ad.Tape, from, to int) error {
+	err := onTiles(ctx, ad.Float32, len(rows), tileRows, func(t *ad.Tape, from, to int) error {
 		loss, err := r.Loss(r.data.load(t, rows[from:to]))
 		if err == nil {
 			totals[from/tileRows] = r.data.weigh(loss, rows[from:to]).Values()[0]
@@ -97,7 +93,7 @@ func (r *run) adapt(phase Phase) error {
 		return nil
 	}
 	sample := r.data.training[:min(len(r.data.training), adaptRows)]
-	return onTiles(context.Background(), ad.Float64, 1, func(t *ad.Tape, _, _ int) error {
+	return onTiles(context.Background(), ad.Float64, 1, 1, func(t *ad.Tape, _, _ int) error {
 		return r.Adapt(phase, r.data.load(t, sample))
 	})
 }

@@ -33,7 +33,7 @@ func (x *Tensor) Exp() *Tensor { return x.unary(Args{Mode: exp}) }
 func (x *Tensor) Log() *Tensor { return x.unary(Args{Mode: log}) }
 
 // Tanh returns the hyperbolic tangent of x.
-func (x *Tensor) Tanh() *Tensor { return x.unary(Args{Mode: tanh}) }
+func (x *Tensor) Tanh() *Tensor { return x.unary(Args{Mode: tanh, P: 1}) }
 
 // Sigmoid returns 1/(1+e⁻ˣ).
 func (x *Tensor) Sigmoid() *Tensor { return x.unary(Args{Mode: sigmoid}) }
@@ -45,7 +45,7 @@ func (x *Tensor) Softplus() *Tensor { return x.unary(Args{Mode: softplus}) }
 func (x *Tensor) LogSigmoid() *Tensor { return x.Neg().Softplus().Neg() }
 
 // SoftClamp returns limit·tanh(x/limit), which is near x at first and never passes ±limit.
-func (x *Tensor) SoftClamp(limit float64) *Tensor { return x.Scale(1 / limit).Tanh().Scale(limit) }
+func (x *Tensor) SoftClamp(limit float64) *Tensor { return x.unary(Args{Mode: softClamp, P: limit}) }
 
 // Abs returns |x|.
 func (x *Tensor) Abs() *Tensor { return x.unary(Args{Mode: abs}) }
@@ -62,6 +62,7 @@ const (
 	exp
 	log
 	tanh
+	softClamp
 	sigmoid
 	softplus
 	abs
@@ -87,6 +88,10 @@ func (unary[T]) Forward(n *Node) {
 		simd.Log(y, x)
 	case tanh:
 		simd.Tanh(y, x)
+	case softClamp:
+		simd.ScaleShift(y, x, T(1/n.P), 0)
+		simd.Tanh(y, y)
+		simd.ScaleShift(y, y, T(n.P), 0)
 	case sigmoid:
 		simd.Sigmoid(y, x)
 	case softplus:
@@ -126,9 +131,9 @@ func (u unary[T]) Backward(n *Node) {
 func (unary[T]) slope(n *Node, x, y []T) []T {
 	slope := Scratch[T](n, len(x))
 	switch n.Mode {
-	case tanh:
+	case tanh, softClamp:
 		simd.Mul(slope, y, y)
-		simd.ScaleShift(slope, slope, -1, 1)
+		simd.ScaleShift(slope, slope, T(-1/(n.P*n.P)), 1)
 	case sigmoid:
 		simd.ScaleShift(slope, y, -1, 1)
 		simd.Mul(slope, slope, y)

@@ -23,5 +23,5 @@ func (Gate) Inverse(y, theta *ad.Tensor) (x, logSlope *ad.Tensor, err error) {
 
 // logGate starts the gate mostly open.
 func logGate(raw *ad.Tensor) *ad.Tensor {
-	return raw.SoftClamp(2 * logScaleLimit).Shift(1).LogSigmoid()
+	return raw.SoftClamp(4).Shift(1).LogSigmoid()
 }

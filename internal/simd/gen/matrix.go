@@ -100,8 +100,9 @@ func (p panel) start(label string, height int) [][]value {
 	build.TESTQ(biasStep, biasStep)
 	build.JS(operand.LabelRef(label + "Resume"))
 	for i := range sums {
-		for range p.vectors {
-			sums[i] = append(sums[i], p.broadcast(at(p.bias, 0)))
+		sums[i] = []value{p.broadcast(at(p.bias, 0))}
+		for range p.vectors - 1 {
+			sums[i] = append(sums[i], p.copyOf(sums[i][0]))
 		}
 		build.ADDQ(biasStep, p.bias)
 	}
