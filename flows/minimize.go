@@ -38,7 +38,7 @@ const (
 	mostFailures    = 3    // steps in a row, before going back
 	mostRecoveries  = 8    // each of which quarters the learning rate
 	leastGain       = 1e-3 // of the loss, to count as progress
-	setback         = 5    // a rise in the loss that counts as divergence
+	setback         = 5    // a rise in the loss, for each column, that counts as divergence
 )
 
 // Minimize trains the objective's parameters with Adam, in float32. The result
@@ -148,8 +148,7 @@ func (r *run) descend(ctx context.Context, until int) error {
 	return nil
 }
 
-// stepSize falls along half a cosine when the number of steps is known, and
-// otherwise by half at each quarter of the patience.
+// stepSize falls along half a cosine when the number of steps is known.
 func (r *run) stepSize() float64 {
 	if r.report.Total > 0 {
 		return r.rate * (1 + math.Cos(math.Pi*float64(r.report.Steps)/float64(r.report.Total))) / 2
@@ -157,7 +156,8 @@ func (r *run) stepSize() float64 {
 	return r.rate
 }
 
-// checkpoint judges the moving average of the parameters, and keeps it if it deserves that.
+// checkpoint judges the moving average of the parameters, and keeps it if it
+// deserves that. The learning rate halves after each quarter of the patience.
 func (r *run) checkpoint(ctx context.Context) error {
 	r.adam.SwapAverage()
 	defer r.adam.SwapAverage()

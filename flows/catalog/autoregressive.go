@@ -40,5 +40,11 @@ func (s Spec) autoregressions(transformer flows.Transformer, rng *rand.Rand) flo
 	})
 }
 
-// maskedWeights allows for a masked network having a unit for each variable in every layer.
-func (s Spec) maskedWeights() float64 { return s.perceptrons(s.Dim+s.Context, s.Dim) }
+// maskedWeights allows for a masked network having a unit for each variable in every
+// layer, and no hidden layer at all when there is nothing to condition on.
+func (s Spec) maskedWeights() float64 {
+	if s.Dim+s.Context == 1 {
+		s.Hidden = nil
+	}
+	return s.perceptrons(s.Dim+s.Context, s.Dim)
+}
