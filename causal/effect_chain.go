@@ -12,13 +12,13 @@ import (
 )
 
 const (
-	// redraws is the number of other fits behind the part of an interval that rests on the model.
-	redraws = 100
+	// The number of other fits behind an interval that rests on the model wholly, or only for a curve's shape.
+	chainRedraws, shapeRedraws = 200, 60
 	// redrawnRows is enough rows to see how those fits differ.
 	redrawnRows = 256
 	// mediatorDraws and redrawnDraws are about how many mediators are simulated for a value and for its error.
 	mediatorDraws = 1 << 16
-	redrawnDraws  = 1 << 11
+	redrawnDraws  = 1 << 10
 )
 
 // A chain simulates the mediators in turn and then the outcome, each from a
@@ -32,7 +32,7 @@ type chain struct {
 	confounded []bool
 }
 
-func fitChain(ctx context.Context, s *study) (*chain, []*regression, error) {
+func fitChain(ctx context.Context, s *study, redraws int) (*chain, []*regression, error) {
 	links := append(slices.Clone(s.mediators), s.outcome)
 	regressions := make([]*regression, len(links))
 	err := parallel.For(ctx, len(links), func(j int) (err error) {
@@ -54,7 +54,7 @@ func fitChain(ctx context.Context, s *study) (*chain, []*regression, error) {
 
 // byChain serves the front door, and the mediators of a numeric treatment.
 func byChain(ctx context.Context, s *study) (*Findings, error) {
-	c, _, err := fitChain(ctx, s)
+	c, _, err := fitChain(ctx, s, chainRedraws)
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ func byDose(ctx context.Context, s *study) (*Findings, error) {
 	var assignment mechanism.Conditional
 	err := together(ctx, func() (err error) {
 		var regressions []*regression
-		if d.chain, regressions, err = fitChain(ctx, s); err == nil {
+		if d.chain, regressions, err = fitChain(ctx, s, shapeRedraws); err == nil {
 			d.heldOut, err = s.heldOut(ctx, regressions[0])
 		}
 		return err

@@ -83,7 +83,16 @@ func newStudy(data *table.Table, graph *dag.Graph, opts EffectOptions) (s *study
 			return nil, err
 		}
 	}
+	s.stirSeed()
 	return s, nil
+}
+
+// stirSeed mixes the outcome's ups and downs into the seed. With the same draws
+// for every table, their chance error would be the same too, and never average out.
+func (s *study) stirSeed() {
+	for i, y := range s.outcome.Data[1:] {
+		s.Seed = 31*s.Seed + uint64(indicator(y > s.outcome.Data[i]))
+	}
 }
 
 // addDefined gives a column to each variable that has only a formula.
