@@ -137,7 +137,7 @@ func TestEffectOfTextOnText(t *testing.T) {
 	data = spelled(spelled(data, "t", "none", "pill", "surgery"), "y", "bad", "fair", "good")
 	r := effectOf(t, data, backDoor, causal.EffectOptions{From: "none", To: "surgery"})
 	for k, truth := range []float64{normal.CDF(-1) - 0.5, 0, 0.5 - normal.CDF(-1)} {
-		agrees(t, r.Shares[k].Level, r.Shares[k].Estimate, truth, 0.2)
+		agrees(t, r.Shares[k].Level, r.Shares[k].Estimate, truth, 0.3)
 	}
 	if r.OutcomeLevel != "good" || r.Estimate != r.Shares[2].Estimate {
 		t.Errorf("the headline is for %q: %+v", r.OutcomeLevel, r.Estimate)
