@@ -41,6 +41,14 @@ func (a *axis) padded(shape []float64) []float64 {
 	return table
 }
 
+// read sets out to a shape's value in each cell.
+func (a *axis) read(out []float64, shape int, cells []cell) {
+	table := a.padded(a.Shapes[shape])
+	for i := range out {
+		out[i] = cells[i].at(table)
+	}
+}
+
 // A locator turns values into cells.
 type locator struct {
 	*axis

@@ -175,12 +175,10 @@ func newInput(a *axis, x []float64, distinct int) *Input {
 		in.locate(cells, x)
 		return cells
 	})
-	for _, shape := range a.Shapes {
+	for shape := range a.Shapes {
 		in.columns = append(in.columns, sync.OnceValue(func() []float64 {
-			table, cells, column := a.padded(shape), in.cells(), make([]float64, len(x))
-			for i := range cells {
-				column[i] = cells[i].at(table)
-			}
+			column := make([]float64, len(x))
+			a.read(column, shape, in.cells())
 			return column
 		}))
 	}
