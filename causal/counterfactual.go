@@ -91,7 +91,7 @@ func (q Query) counterfactuals(ctx context.Context, model *scm.Model) (*counterf
 	case q.Draws > 0 && q.Interval:
 		return nil, errors.New("draws and intervals describe the same uncertainty; ask for one of them")
 	}
-	p, err := q.bind(model)
+	p, err := q.bind(model, true)
 	if err != nil {
 		return nil, err
 	}
@@ -213,7 +213,11 @@ func (ch *chunk) answerRows(ctx context.Context, rows []int, certain bool, t *ta
 	world := ch.model.Assume(facts, rng)
 	if !certain {
 		b.draws = ch.draws()
-		if world, err = ch.model.Abduct(ctx, facts, b.draws, rng); err != nil {
+		var set []int
+		if ch.set != nil {
+			set = pick(ch.set, rows)
+		}
+		if world, err = ch.model.AbductExperiments(ctx, facts, set, b.draws, rng); err != nil {
 			return err
 		}
 	}
@@ -229,7 +233,7 @@ func (ch *chunk) answerRows(ctx context.Context, rows []int, certain bool, t *ta
 	ch.sheet.record(b)
 	t.record(b)
 	if ch.Interval {
-		return ch.addLimits(ctx, b, actions, t, rng)
+		return ch.addLimits(ctx, b, world, actions, t)
 	}
 	return nil
 }

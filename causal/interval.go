@@ -28,20 +28,20 @@ func redraw(ctx context.Context, model *scm.Model, seed uint64) ([]*scm.Model, e
 
 // addLimits answers the batch again under each redrawn model, each time from
 // another of its abduced draws, so that the spread holds both uncertainties.
-func (ch *chunk) addLimits(ctx context.Context, b *batch, actions []scm.Action, t *tally, rng *rand.Rand) error {
+func (ch *chunk) addLimits(ctx context.Context, b *batch, world *scm.World, actions []scm.Action, t *tally) error {
 	outcomes := make([]scm.Values, len(ch.redrawn))
 	units := make([]int, len(b.rows))
 	for k, model := range ch.redrawn {
 		for i := range units {
 			units[i] = i*b.draws + k%b.draws
 		}
-		before := b.before.Take(units)
-		after, err := model.Assume(before, rng).Predict(actions...)
+		seen := world.Under(model, units)
+		after, err := seen.Predict(actions...)
 		if err != nil {
 			return err
 		}
 		for a, j := range ch.affected {
-			t.variables[a].redrawn[k] += floats.Sum(after[j]) - floats.Sum(before[j])
+			t.variables[a].redrawn[k] += floats.Sum(after[j]) - floats.Sum(seen.Values[j])
 		}
 		outcomes[k] = after
 	}

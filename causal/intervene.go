@@ -55,7 +55,7 @@ func (q Query) Intervene(ctx context.Context, model *scm.Model, n int) (*Distrib
 	if q.Draws > 0 || q.Interval || q.Intervened != "" || q.Target != nil || q.Vary != nil {
 		return nil, errors.New("draws, intervals, experiments and targets apply to counterfactuals only")
 	}
-	p, err := q.bind(model)
+	p, err := q.bind(model, false)
 	if err != nil {
 		return nil, err
 	}

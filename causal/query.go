@@ -45,7 +45,8 @@ type policy struct {
 	model  *scm.Model
 	levers []lever
 	// affected are the levers and all that follows from them, in causal order.
-	affected []int
+	affected       []int
+	identification scm.Identification
 }
 
 // A lever is an intervention bound to its variable.
@@ -56,8 +57,9 @@ type lever struct {
 	amount  float64 // unless a column holds one for each row
 }
 
-func (q Query) bind(model *scm.Model) (*policy, error) {
-	p := &policy{Query: q, model: model}
+// bind refuses a query that the data do not answer, for particular rows or else for the population.
+func (q Query) bind(model *scm.Model, rows bool) (p *policy, err error) {
+	p = &policy{Query: q, model: model}
 	var names []string
 	for _, iv := range slices.Concat(q.Do, q.freeLevers()) {
 		l, err := bindLever(iv, model, q.Extrapolate)
@@ -75,7 +77,23 @@ func (q Query) bind(model *scm.Model) (*policy, error) {
 			p.affected = append(p.affected, j)
 		}
 	}
-	return p, nil
+	p.identification, err = model.Identify(p.question(rows))
+	return p, err
+}
+
+func (p *policy) question(rows bool) scm.Question {
+	q := scm.Question{Rows: rows}
+	for _, l := range p.levers {
+		if name := p.model.Node(l.index).Name; l.operator == "=" {
+			q.Set = append(q.Set, name)
+		} else {
+			q.Shifted = append(q.Shifted, name)
+		}
+	}
+	for _, c := range slices.Concat(p.Where, p.Given) {
+		q.Given = append(q.Given, c.Variable)
+	}
+	return q
 }
 
 func bindLever(iv Intervention, model *scm.Model, extrapolate bool) (l lever, err error) {
@@ -119,6 +137,7 @@ func (p *policy) lever(j int) (lever, bool) {
 type plan struct {
 	actions  []scm.Action
 	targeted []bool
+	set      []int // the variable that an experiment set in each row; may be nil
 	// skipped counts the rows left alone for want of a cell that the policy needs.
 	skipped int
 }
@@ -164,6 +183,7 @@ func (l lever) amounts(data *table.Table) ([]float64, error) {
 // holdExperiments keeps a variable that an experiment set from following its parents.
 func (p *policy) holdExperiments(pl *plan, data *table.Table, facts scm.Values) error {
 	set, err := p.model.Experiments(data, p.Intervened)
+	pl.set = set
 	for i, j := range set {
 		if j < 0 || !slices.Contains(p.affected, j) || math.IsNaN(facts[j][i]) {
 			continue

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
@@ -24,8 +25,10 @@ type Summary struct {
 	// Unsupported counts the rows that were moved outside the data's joint support.
 	Unsupported int `json:"unsupported"`
 	// Changes has the variables intervened on and all that follow from them, in causal order.
-	Changes  []Change `json:"changes"`
-	Warnings []string `json:"warnings"`
+	Changes []Change `json:"changes"`
+	// Identification says why the data answer the query, and on what that rests.
+	Identification scm.Identification `json:"identification"`
+	Warnings       []string           `json:"warnings"`
 }
 
 // A Change is what happened to one variable. For text, only Levels has meaning, and the rest is NaN.
@@ -35,7 +38,7 @@ type Change struct {
 	Before float64 `json:"before"`
 	After  float64 `json:"after"`
 	Change float64 `json:"change"`
-	// Least and Most are the extremes of the rows' own changes.
+	// Least and Most are the extremes of the rows' own changes, or NaN if the data do not determine those.
 	Least float64 `json:"least"`
 	Most  float64 `json:"most"`
 	// Interval has the 95% limits of Change, if the query asked for them.
@@ -134,11 +137,16 @@ func (p *policy) summarise(t *tally) (Summary, error) {
 		return Summary{}, fmt.Errorf("none of the %d rows has a value for %v", t.rows, p.Do)
 	}
 	s := Summary{Do: p.Do, Where: p.Where, Rows: t.rows, Targeted: t.targeted, Unsupported: t.unsupported}
+	s.Identification, s.Warnings = p.identification, slices.Clone(p.identification.Warnings)
 	if p.Target != nil {
 		s.Goal = &Goal{Target: *p.Target, Vary: p.Vary, Reached: t.reached}
 	}
 	for _, v := range t.variables {
-		s.Changes = append(s.Changes, v.summarise(p.model.Node(v.index).Variable, float64(t.targeted)))
+		c := v.summarise(p.model.Node(v.index).Variable, float64(t.targeted))
+		if !p.identification.Rows {
+			c.Least, c.Most = math.NaN(), math.NaN()
+		}
+		s.Changes = append(s.Changes, c)
 	}
 	if t.skipped > 0 {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("%d of %d rows were left as they are, because a cell that the intervention or its condition needs is missing", t.skipped, t.rows))

@@ -45,16 +45,17 @@ func (m *Model) Certain(facts Values, actions ...Action) []bool {
 // Abduct draws units that agree with the facts, filling every gap. Row i's
 // draws are the units from i·draws on.
 func (m *Model) Abduct(ctx context.Context, facts Values, draws int, rng *rand.Rand) (*World, error) {
-	return m.abduct(ctx, facts, nil, draws, rng)
+	return m.AbductExperiments(ctx, facts, nil, draws, rng)
 }
 
-// abduct takes, optionally, the variable that an experiment set in each row.
-func (m *Model) abduct(ctx context.Context, facts Values, set []int, draws int, rng *rand.Rand) (*World, error) {
+// AbductExperiments is [Model.Abduct] for rows in which an experiment may have
+// set a variable, as [Model.Experiments] gives them.
+func (m *Model) AbductExperiments(ctx context.Context, facts Values, set []int, draws int, rng *rand.Rand) (*World, error) {
 	w := m.Assume(facts.Take(RepeatEach(facts.Rows(), draws)), rng)
 	w.draws = draws
 	// Only a block member's noise says more than its value does, so only that is kept.
 	for j, n := range m.nodes {
-		if n.inBlock {
+		if n.block != nil {
 			w.noise[j] = w.prior(j, false)
 		}
 	}
@@ -71,8 +72,8 @@ func (m *Model) abduct(ctx context.Context, facts Values, set []int, draws int, 
 				copy(w.Values[j][row*draws:], part.Values[j][at*draws:][:draws])
 			}
 			for j, n := range m.nodes {
-				if n.inBlock {
-					copy(w.noise[j][0][row*draws:], part.noise[j][0][at*draws:][:draws])
+				for k := 0; n.block != nil && k < len(w.noise[j]); k++ {
+					copy(w.noise[j][k][row*draws:], part.noise[j][k][at*draws:][:draws])
 				}
 			}
 		}
@@ -157,5 +158,5 @@ func (p *pattern) sample(ctx context.Context, facts Values, draws int, rng *rand
 			p.model.Given(j, w.Values).Generate(w.Values[j], w.prior(j, true))
 		}
 	}
-	return w, logEvidence, nil
+	return w, logEvidence, p.err
 }

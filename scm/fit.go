@@ -23,6 +23,12 @@ type Options struct {
 	// Their edges join the graph.
 	Known []Node
 
+	// Vectors maps a name in the graph to the columns that make up that variable.
+	Vectors map[string][]string
+	// BlockFlow is the kind of flow, from package catalog, that joins the noises of
+	// a vector or of variables with a hidden common cause. It may be [NoBlockFlow].
+	BlockFlow string
+
 	// Intervened names a column that holds, in each row, the name of the
 	// variable that an experiment set, or nothing.
 	Intervened string
@@ -42,10 +48,17 @@ func Fit(ctx context.Context, data *table.Table, graph *dag.Graph, opts Options)
 		return nil, err
 	}
 	rounds := f.imputationRounds()
-	f.steps = (1 + rounds) * len(f.learned)
+	f.steps = (1+rounds)*len(f.learned) + len(f.tied) + len(f.model.graph.Blocks())
 	if err := f.fitAll(ctx, f.observedCases, false); err != nil {
 		return nil, err
 	}
+	if err := f.fitTied(ctx); err != nil {
+		return nil, err
+	}
+	if err := f.fitBlocks(ctx); err != nil {
+		return nil, err
+	}
+	f.model.warnOfCauses()
 	if err := f.model.survey(ctx, f.values); err != nil {
 		return nil, err
 	}
@@ -64,6 +77,7 @@ type fitter struct {
 	weights []float64 // nil for equal weights
 	set     []int     // the variable that an experiment set in each row, or -1; may be nil
 	learned []int     // the variables to fit, those with most parents first
+	tied    []*ties   // and those to fit under confounding, in causal order
 
 	done  atomic.Int64
 	steps int
@@ -84,20 +98,29 @@ func (f *fitter) fitAll(ctx context.Context, casesOf func(j int) (*cases, error)
 		if c != nil {
 			err = f.fitOne(ctx, j, c, keepStructure)
 		}
-		if f.Progress != nil {
-			f.Progress(int(f.done.Add(1)), f.steps)
-		}
+		f.step()
 		return err
 	})
 }
 
-func (f *fitter) fitOne(ctx context.Context, j int, c *cases, keepStructure bool) (err error) {
-	n := &f.model.nodes[j]
-	opts := mechanism.Options{Family: f.Family, Weights: c.weights, Seed: f.Seed}
-	if family, ok := f.Families[n.Name]; ok {
+func (f *fitter) step() {
+	if f.Progress != nil {
+		f.Progress(int(f.done.Add(1)), f.steps)
+	}
+}
+
+func (f *fitter) optionsOf(j int) mechanism.Options {
+	opts := mechanism.Options{Family: f.Family, Seed: f.Seed}
+	if family, ok := f.Families[f.model.nodes[j].Name]; ok {
 		opts.Family = family
 	}
-	if keepStructure {
+	return opts
+}
+
+func (f *fitter) fitOne(ctx context.Context, j int, c *cases, keepStructure bool) (err error) {
+	n := &f.model.nodes[j]
+	opts := f.optionsOf(j)
+	if opts.Weights = c.weights; keepStructure {
 		opts.Like = n.Mechanism
 	}
 	n.Mechanism, err = mechanism.Fit(ctx, f.column(j, c.values), f.parentColumns(j, c.values), opts)

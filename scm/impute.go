@@ -98,7 +98,7 @@ func (f *fitter) impute(ctx context.Context, rows []int, fillings int, round uin
 			set = take(f.set, rows[from:to])
 		}
 		rng := rand.New(rand.NewPCG(f.Seed, round<<40|uint64(from)))
-		w, err := f.model.abduct(ctx, f.values.Take(rows[from:to]), set, fillings, rng)
+		w, err := f.model.AbductExperiments(ctx, f.values.Take(rows[from:to]), set, fillings, rng)
 		if err != nil {
 			return LocateError(err, f.data, func(row int) int { return rows[from+row] })
 		}

@@ -21,6 +21,8 @@ type Node struct {
 	Latent bool `json:"latent,omitempty"`
 	// Formula is the arithmetic of a variable that follows exactly from its parents.
 	Formula string `json:"formula,omitempty"`
+	// Confounding is nil unless [Fit] had to allow for a hidden cause.
+	Confounding *Confounding `json:"confounding,omitempty"`
 	// Summary is zero unless the model has seen data.
 	Summary Summary `json:"summary"`
 }
@@ -36,7 +38,7 @@ type Model struct {
 	graph     *dag.Graph
 	nodes     []node // in causal order
 	index     map[string]int
-	blocks    []block
+	blocks    []*block
 	constants []string // named by the graph, but left out because they never varied
 	warnings  []string
 }
@@ -45,7 +47,7 @@ type Model struct {
 type node struct {
 	Node
 	parents []int
-	inBlock bool
+	block   *block // or nil
 	support *support
 }
 
@@ -147,6 +149,10 @@ func (m *Model) Index(name string) (int, error) {
 
 // Warnings tells what [Fit] left out or filled in.
 func (m *Model) Warnings() []string { return slices.Clone(m.warnings) }
+
+func (m *Model) warnf(format string, args ...any) {
+	m.warnings = append(m.warnings, fmt.Sprintf(format, args...))
+}
 
 // Redraw returns a model whose mechanisms are drawn from the uncertainty of the fit.
 func (m *Model) Redraw(rng *rand.Rand) *Model {

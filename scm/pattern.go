@@ -1,6 +1,7 @@
 package scm
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -18,12 +19,14 @@ type pattern struct {
 	gaps  []int
 	roles []role // by variable
 	dims  int    // of the sampled noises together
+	err   error  // of a block's flow
 }
 
 type role struct {
 	missing bool
 	sampled bool // the evidence bears on its noise but does not fix it
 	scored  bool // it is observed, and its density depends on a sampled noise
+	cut     bool // an experiment set it, so its value says nothing of its noise
 	read    bool // the likelihood needs its value
 }
 
@@ -61,9 +64,10 @@ func (m *Model) plan(facts Values, row, cut int) *pattern {
 	for j := len(m.nodes) - 1; j >= 0; j-- {
 		n, r := &m.nodes[j], &p.roles[j]
 		r.missing = math.IsNaN(facts[j][row])
-		r.sampled = r.missing && (r.read || n.inBlock) || n.inBlock && n.hasAtoms()
-		r.scored = !r.missing && j != cut && n.lacksParent(facts, row)
-		if r.sampled || r.scored || n.inBlock {
+		r.cut = j == cut
+		r.sampled = r.missing && r.read || n.block != nil && (r.missing || r.cut || n.hasAtoms())
+		r.scored = !r.missing && !r.cut && n.lacksParent(facts, row)
+		if r.sampled || r.scored || n.block != nil {
 			r.read = true
 			for _, parent := range n.parents {
 				p.roles[parent].read = true
@@ -97,12 +101,12 @@ func (p *pattern) run(w *World, points [][]float64) []float64 {
 	total, term := make([]float64, w.Values.Rows()), make([]float64, w.Values.Rows())
 	for j, r := range p.roles {
 		n := &p.model.nodes[j]
-		if !r.sampled && !r.scored && !n.inBlock {
+		if !r.sampled && !r.scored && n.block == nil {
 			continue
 		}
 		if noises := n.Mechanism.Noises(); r.sampled {
 			w.noise[j], points = points[:noises], points[noises:]
-		} else if n.inBlock {
+		} else if n.block != nil {
 			w.noise[j] = w.prior(j, false)
 		}
 		given := p.model.Given(j, w.Values)
@@ -110,7 +114,7 @@ func (p *pattern) run(w *World, points [][]float64) []float64 {
 			given.Generate(w.Values[j], w.noise[j])
 			continue
 		}
-		if n.inBlock {
+		if n.block != nil && !r.cut {
 			given.Abduct(w.noise[j], w.Values[j])
 		}
 		if r.scored {
@@ -124,7 +128,7 @@ func (p *pattern) run(w *World, points [][]float64) []float64 {
 		}
 	}
 	for _, b := range p.model.blocks {
-		b.addLogRatio(total, w.noise)
+		p.err = cmp.Or(p.err, b.addLogRatio(total, b.noises(w.noise), w.Values))
 	}
 	return total
 }

@@ -47,7 +47,10 @@ func prepare(ctx context.Context, data *table.Table, graph *dag.Graph, opts Opti
 		return cmp.Compare(len(f.model.nodes[b].parents), len(f.model.nodes[a].parents))
 	})
 	f.warnOfGaps()
-	return f, parallel.For(ctx, len(f.learned), func(k int) error { return f.checkDependence(f.learned[k]) })
+	if err := parallel.For(ctx, len(f.learned), func(k int) error { return f.checkDependence(f.learned[k]) }); err != nil {
+		return nil, err
+	}
+	return f, f.tie(graph)
 }
 
 // completeGraph adds the known equations' edges, and checks the options against the result.
@@ -59,8 +62,11 @@ func completeGraph(graph *dag.Graph, opts Options) (*dag.Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(graph.Blocks()) > 0 {
-		return nil, errors.New("hidden common causes cannot be fitted")
+	if graph, err = expandVectors(graph, opts.Vectors); err != nil {
+		return nil, err
+	}
+	if err := checkBlockFlow(opts.BlockFlow); err != nil {
+		return nil, err
 	}
 	names, edges := graph.Nodes(), graph.Edges()
 	for _, n := range opts.Known {

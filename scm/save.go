@@ -33,7 +33,7 @@ func Load(path string) (*Model, error) { return modelfile.Load(path, Decode) }
 
 // Encode is [Model.Save] to a stream.
 func (m *Model) Encode(w io.Writer) error {
-	saved := savedModel{Constants: m.constants}
+	saved := savedModel{Blocks: m.Blocks(), Constants: m.constants}
 	for _, n := range m.nodes {
 		entry := savedNode{Node: n.Node, Support: n.support}
 		if n.Formula == "" {
@@ -43,9 +43,6 @@ func (m *Model) Encode(w io.Writer) error {
 			}
 		}
 		saved.Variables = append(saved.Variables, entry)
-	}
-	for _, b := range m.blocks {
-		saved.Blocks = append(saved.Blocks, b.Block)
 	}
 	return modelfile.Write(w, modelfile.Causal, saved)
 }

@@ -1,6 +1,7 @@
 package scm
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -20,6 +21,7 @@ type World struct {
 	noise [][][]float64 // by variable; nil until it is needed
 	draws int           // consecutive units that stand for the same row
 	rng   *rand.Rand
+	err   error // of a block's flow, for Predict to report
 }
 
 // Assume returns the world of rows taken as they are, one unit each. It suits
@@ -37,10 +39,10 @@ func (m *Model) Sample(n int, rng *rand.Rand) *World {
 			w.noise[j][k] = normal.Draw(n, rng)
 		}
 	}
-	for _, b := range m.blocks {
-		b.mix(w.noise)
-	}
-	for j := range m.nodes {
+	for j, n := range m.nodes {
+		if b := n.block; b != nil && j == slices.Min(b.members) {
+			w.err = cmp.Or(w.err, b.mix(b.noises(w.noise), w.Values))
+		}
 		m.Given(j, w.Values).Generate(w.Values[j], w.noise[j])
 	}
 	return w
@@ -53,6 +55,26 @@ func (w *World) Noise(j int) [][]float64 {
 		w.model.Given(j, w.Values).Abduct(w.noise[j], w.Values[j])
 	}
 	return w.noise[j]
+}
+
+// Under returns some of the units as a redrawn model sees them. Where a block
+// has told more of a noise than its value does, the noise keeps its place in the
+// range that the value leaves open.
+func (w *World) Under(redrawn *Model, units []int) *World {
+	seen := redrawn.Assume(w.Values.Take(units), w.rng)
+	for j, n := range w.model.nodes {
+		if n.block == nil || !n.hasAtoms() || n.Mechanism.Noises() != 1 || w.noise[j] == nil {
+			continue
+		}
+		noise := take(w.noise[j][0], units)
+		low, high := mechanism.NoiseRange(w.model.Given(j, seen.Values), seen.Values[j])
+		for i, e := range noise {
+			noise[i] = normal.Quantile(normal.Mass(low[i], e) / max(normal.Mass(low[i], high[i]), 1e-300))
+		}
+		seen.noise[j] = [][]float64{noise}
+		redrawn.Given(j, seen.Values).Abduct(seen.noise[j], seen.Values[j])
+	}
+	return seen
 }
 
 // prior makes room for variable j's noise, and draws it if its value matters.
@@ -123,11 +145,20 @@ func actionOn(actions []Action, j int) (Action, bool) {
 // Predict returns the values that the units would have had under the actions,
 // of which each variable takes at most one. Columns that cannot have changed
 // are shared with w.Values.
-func (w *World) Predict(actions ...Action) (Values, error) {
+func (w *World) Predict(actions ...Action) (_ Values, err error) {
+	if w.err != nil {
+		return nil, w.err
+	}
 	after, moved := slices.Clone(w.Values), make([]bool, len(w.Values))
 	for j := range w.model.nodes {
+		n := &w.model.nodes[j]
+		if b := n.block; b != nil && b.Flow != nil && b.given != nil && j == slices.Min(b.members) && n.follows(moved) {
+			if w, err = w.carried(b, after); err != nil {
+				return nil, err
+			}
+		}
 		action, acted := actionOn(actions, j)
-		if w.model.nodes[j].follows(moved) && (!acted || !action.setsAll()) {
+		if n.follows(moved) && (!acted || !action.setsAll()) {
 			after[j], moved[j] = w.regenerate(j, after), true
 		}
 		if acted {

@@ -92,6 +92,7 @@ func (f *counterfactualFlags) run(ctx context.Context, a *app, path string) erro
 		if f.draws == 0 {
 			p.firstRows(in.first, out.first, summary.Changes)
 		}
+		p.identification(summary.Identification)
 		p.saved(a, "every row")
 	})
 }

@@ -46,6 +46,7 @@ saves them in one model file. The file holds no rows of DATA.`,
 type fitResult struct {
 	Rows      int           `json:"rows"`
 	Variables []fitVariable `json:"variables"`
+	Blocks    []fitBlock    `json:"blocks"`
 }
 
 type fitVariable struct {
@@ -54,7 +55,7 @@ type fitVariable struct {
 }
 
 func describeFit(model *scm.Model, rows int) fitResult {
-	result := fitResult{Rows: rows}
+	result := fitResult{Rows: rows, Blocks: describeBlocks(model)}
 	for _, n := range model.Nodes() {
 		equation := n.Mechanism.String()
 		if n.Formula != "" {
@@ -73,4 +74,5 @@ func (r fitResult) print(p *page) {
 		rows = append(rows, []string{v.Name, string(v.Type), strings.Join(v.Parents, ", "), v.Equation})
 	}
 	p.table([]string{"variable", "type", "parents", "mechanism"}, rows)
+	r.printConfounding(p)
 }

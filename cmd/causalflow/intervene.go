@@ -93,4 +93,5 @@ func (p *page) distribution(d *causal.Distribution) {
 	if rows != nil {
 		p.table([]string{"spread of", "mean", "sd", "5%", "median", "95%"}, rows)
 	}
+	p.identification(d.Identification)
 }

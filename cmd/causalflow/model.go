@@ -16,6 +16,8 @@ import (
 type fitFlags struct {
 	graph, intervened, weights     string
 	mechanisms, types, definitions []string
+	vectors                        []string
+	blockFlow                      string
 	bestGuess                      bool
 }
 
@@ -25,6 +27,8 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.mechanisms, "mechanism", nil, "`FAMILY` of equation for all variables, or y=FAMILY for one: auto, linear, smooth, maf, nsf")
 	typeFlag(cmd, &f.types)
 	flags.StringArrayVar(&f.definitions, "define", nil, "a variable that follows exactly from others, as `'NAME = FORMULA'`")
+	flags.StringArrayVar(&f.vectors, "vector", nil, "a variable of the graph that is made of several columns, as `NAME=A,B,C`")
+	flags.StringVar(&f.blockFlow, "block-flow", "", "`KIND` of flow for a vector or for noises joined by <->: any of 'flow list', or gaussian (default "+scm.DefaultBlockFlow+")")
 	flags.StringVar(&f.intervened, "intervened", "", "`COLUMN` that names the variable an experiment set in each row")
 	flags.StringVar(&f.weights, "weights", "", "`COLUMN` of sampling weights")
 	flags.BoolVar(&f.bestGuess, "best-guess", false, "direct the graph's undecided edges as discovery guessed")
@@ -40,7 +44,8 @@ func (f *fitFlags) loadGraph() (*dag.Graph, error) {
 
 func (f *fitFlags) options(a *app) (opts scm.Options, err error) {
 	opts = scm.Options{
-		Families:   map[string]mechanism.Family{},
+		Families: map[string]mechanism.Family{},
+		Vectors:  map[string][]string{}, BlockFlow: f.blockFlow,
 		Intervened: f.intervened, Weights: f.weights, Seed: a.seed, Progress: a.progress("Fitting"),
 	}
 	for _, text := range f.mechanisms {
@@ -57,6 +62,15 @@ func (f *fitFlags) options(a *app) (opts scm.Options, err error) {
 	}
 	if opts.Types, err = parseTypes(f.types); err != nil {
 		return opts, err
+	}
+	for _, text := range f.vectors {
+		name, list, named := cutAssignment(text)
+		if !named || opts.Vectors[name] != nil {
+			return opts, usagef("--vector %s: write NAME=A,B,C once for each vector, such as position=x,y,z", text)
+		}
+		for column := range strings.SplitSeq(list, ",") {
+			opts.Vectors[name] = append(opts.Vectors[name], strings.TrimSpace(column))
+		}
 	}
 	for _, text := range f.definitions {
 		name, formula, named := cutAssignment(text)
@@ -140,7 +154,7 @@ func (f *modelFlags) register(cmd *cobra.Command) {
 	f.fitFlags.register(cmd)
 	cmd.Flags().StringVar(&f.model, "model", "", "a `MODEL` file saved by fit")
 	cmd.MarkFlagsOneRequired("model", "graph")
-	for _, fitting := range []string{"graph", "mechanism", "type", "define", "best-guess", "weights"} {
+	for _, fitting := range []string{"graph", "mechanism", "type", "define", "vector", "block-flow", "best-guess", "weights"} {
 		cmd.MarkFlagsMutuallyExclusive("model", fitting)
 	}
 }

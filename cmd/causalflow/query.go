@@ -126,6 +126,9 @@ func relativeChange(c causal.Change) string {
 }
 
 func span(low, high float64) string {
+	if math.IsNaN(low) {
+		return "not determined"
+	}
 	if signed(low) == signed(high) {
 		return signed(low)
 	}

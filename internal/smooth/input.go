@@ -38,6 +38,7 @@ type Input struct {
 	// distinct counts different values, as far as it matters: up to knotCount.
 	distinct int
 	even     bool // the knots are equally spaced, so that swells add nothing to waves
+	role     Role
 	cells    func() []cell
 	columns  []func() []float64
 }
@@ -188,7 +189,7 @@ func newInput(a *axis, x []float64, distinct int) *Input {
 // on returns an input with the same shapes and other values.
 func (in *Input) on(x []float64) *Input {
 	moved := newInput(in.axis, x, in.distinct)
-	moved.even = in.even
+	moved.even, moved.role = in.even, in.role
 	return moved
 }
 

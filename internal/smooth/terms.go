@@ -100,11 +100,13 @@ func (r *Regression) addLinearTerms() {
 	for j, in := range r.inputs {
 		var b *block
 		switch {
-		case in.distinct < 2:
+		case in.distinct < 2 || in.is(Optional|OfScale):
 			continue
 		case in.Levels > fewLevels:
 			b = newBlock(in.Levels, 1, factor{Input: j})
 			b.tuned, b.leastKept = true, 0.01
+		case in.is(Unshrunk):
+			b = newBlock(len(in.margin(1)), vague, factor{j, in.margin(1)})
 		default:
 			b = r.newTerm(0, factor{j, in.margin(1)})
 			b.leastKept = kept * min(1, 4/float64(b.width()))
@@ -190,6 +192,9 @@ func (b *block) name() (n name) {
 // singles returns the terms in one input. With more inputs, more would pass by
 // chance, so each must earn more.
 func (r *Regression) singles(j int, in *Input) (terms []*block) {
+	if in.is(OfScale) && !r.terms.Sparse {
+		return nil
+	}
 	cost := tune("cost", 2) + math.Log(float64(len(r.inputs)))
 	add := func(cost float64, shapes ...int) {
 		if len(shapes) > 0 {
@@ -252,7 +257,7 @@ func (r *Regression) promisingPairs() [][2]int {
 	var pairs [][2]int
 	for j := range r.inputs {
 		for i := range j {
-			if r.inputs[i].distinct > 1 && r.inputs[j].distinct > 1 {
+			if r.inputs[i].distinct > 1 && r.inputs[j].distinct > 1 && !r.inputs[i].is(Alone) && !r.inputs[j].is(Alone) {
 				if r.pure && (j != r.indexInput() || r.inputs[i].Levels == 0 && r.inputs[i].distinct > 2) {
 					continue
 				}

@@ -10,12 +10,14 @@ import (
 
 // saved is a fitted mechanism in a model file. Exactly one field is set.
 type saved struct {
-	Smooth   *smooth.Model `json:"smooth,omitempty"`
-	Neural   *neural       `json:"neural,omitempty"`
-	Gaussian *Gaussian     `json:"gaussian,omitempty"`
-	Steps    *savedSteps   `json:"steps,omitempty"`
-	Category *categorical  `json:"category,omitempty"`
-	Mass     *savedMass    `json:"mass,omitempty"`
+	Smooth   *smooth.Model  `json:"smooth,omitempty"`
+	Neural   *neural        `json:"neural,omitempty"`
+	Gaussian *Gaussian      `json:"gaussian,omitempty"`
+	Steps    *savedSteps    `json:"steps,omitempty"`
+	Category *categorical   `json:"category,omitempty"`
+	Mass     *savedMass     `json:"mass,omitempty"`
+	Tilted   *tilted        `json:"tilted,omitempty"`
+	Averaged *savedAveraged `json:"averaged,omitempty"`
 }
 
 // A saver is a mechanism that has a saved form.
@@ -66,6 +68,12 @@ func (s saved) load(child Variable, parents []Variable) (Mechanism, error) {
 	}
 	if s.Mass != nil {
 		return s.Mass.load(child, parents)
+	}
+	if s.Tilted != nil {
+		return s.Tilted, s.Tilted.validate(parents)
+	}
+	if s.Averaged != nil {
+		return s.Averaged.load(child, parents)
 	}
 	return nil, errors.New("it is of no known kind")
 }

@@ -91,6 +91,7 @@ func inputsOf(parents []Column) []*smooth.Input {
 		default:
 			inputs[j] = smooth.Numbers(parent.Data)
 		}
+		inputs[j] = inputs[j].As(parent.role)
 	}
 	return inputs
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/causalflow/causalflow/internal/smooth"
 	"github.com/causalflow/causalflow/internal/suggest"
 	"github.com/causalflow/causalflow/scm/table"
 )
@@ -42,6 +43,8 @@ type Variable struct {
 	// Low and High are the limits of a bounded variable.
 	Low  float64 `json:"low,omitempty"`
 	High float64 `json:"high,omitempty"`
+
+	role smooth.Role // as a parent, in a fit under confounding
 }
 
 // A Column is a variable with its value in each row.
