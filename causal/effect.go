@@ -107,7 +107,9 @@ func (s *study) estimator() (estimator, error) {
 	}
 	switch {
 	case s.id.Route == dag.Instrumental:
-		return nil, fmt.Errorf("the effect is identified by the route %q, for which there is no estimator", s.id.Route)
+		return byInstrument, nil
+	case s.id.Route == scm.ByExperiment:
+		return byExperiment, nil
 	case s.adjusts() && s.hasArms():
 		return byArms, nil
 	case s.adjusts() && len(s.mediators) == 0:

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/dag"
 	"github.com/causalflow/causalflow/scm/table"
 )
@@ -47,6 +48,8 @@ type Findings struct {
 	MeanFrom *Estimate `json:"mean_from,omitempty"`
 	MeanTo   *Estimate `json:"mean_to,omitempty"`
 	Overlap  *Overlap  `json:"overlap,omitempty"`
+	// Cause tells how an instrument or an experiment got past a hidden cause.
+	Cause *scm.Cause `json:"cause,omitempty"`
 
 	// Shares has the effect on each level of an outcome of text with more than two.
 	Shares      []ShareEffect    `json:"shares,omitempty"`
@@ -172,6 +175,9 @@ func (s *study) result(found *Findings) *EffectResult {
 		Route: s.id.Route, AdjustedFor: namesOf(s.covariates), Mediators: namesOf(s.mediators),
 		Instruments: namesOf(s.instruments), Assumptions: s.id.Assumptions,
 		Rows: len(s.rows), Warnings: s.notes.warnings,
+	}
+	if found.Cause != nil {
+		r.Assumptions = found.Cause.Assumptions(s.Outcome)
 	}
 	if s.clusters != nil {
 		r.Clusters = s.units

@@ -78,21 +78,25 @@ func (s *study) identify() (err error) {
 	downstream := s.onPaths()
 	usable := func(i int) bool { return !slices.Contains(downstream, set[i]) }
 	randomised := rowsWhere(len(set), func(i int) bool { return set[i] == s.Treatment })
+	experimental := false
 	switch {
 	case s.adjusts() || s.id.Route == dag.NoEffect:
 		s.rows = rowsWhere(len(set), usable)
 	case len(randomised) >= fewestExperimental:
-		s.rows, err = randomised, s.identifyByExperiment()
+		s.rows, experimental, err = randomised, true, s.identifyByExperiment()
 	default:
 		s.rows = rowsWhere(len(set), func(i int) bool { return usable(i) && set[i] != s.Treatment })
 	}
 	if s.set = set; err != nil {
 		return err
 	}
+	if err = errors.Join(s.identifyChain(), s.identifyMediation(), s.identifyGroups()); err == nil && experimental {
+		err = s.joinObservations()
+	}
 	if left := len(set) - len(s.rows); left > 0 {
 		s.warnf("%d of %d rows were left out, because what was or was not set in them by experiment hides this effect", left, len(set))
 	}
-	return errors.Join(s.identifyChain(), s.identifyMediation(), s.identifyGroups())
+	return err
 }
 
 // adjusts reports whether the route compares rows at equal covariates.

@@ -9,6 +9,9 @@ import (
 	"github.com/causalflow/causalflow/internal/smooth"
 )
 
+// NoIndependentNoise is the limit of an instrument that contradicts the fitted curve.
+const NoIndependentNoise = "no curve was found that leaves the noise independent of the instrument"
+
 // A Confounded is an equation fitted under hidden confounding.
 type Confounded struct {
 	Mechanism Mechanism
@@ -65,7 +68,7 @@ func (c *confounding) fit(ctx context.Context) (err error) {
 		if c.doubt(); lone == nil || c.Doubted == nil {
 			return nil
 		}
-		c.Limits[lone.Name], c.Doubted = "no curve was found that leaves the noise independent of the instrument", nil
+		c.Limits[lone.Name], c.Doubted = NoIndependentNoise, nil
 	}
 	c.Mechanism, err = c.fitTilted(ctx, *lone)
 	return err
