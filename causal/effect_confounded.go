@@ -76,8 +76,9 @@ func (s *study) joinObservations() error {
 		if err != nil {
 			return err
 		}
-		for i := range complete {
-			complete[i] = complete[i] && !column.IsMissing(i)
+		codes, _ := column.Categories()
+		for i, code := range codes {
+			complete[i] = complete[i] && !math.IsNaN(code)
 		}
 	}
 	joined := rowsWhere(len(s.set), func(i int) bool { return complete[i] && (s.set[i] == "" || s.set[i] == s.Treatment) })
