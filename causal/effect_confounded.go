@@ -136,7 +136,7 @@ func fitConfounded(ctx context.Context, s *study, source mechanism.Source) (*cha
 	if err != nil {
 		return nil, nil, err
 	}
-	c := &chain{study: s, fitted: []mechanism.Mechanism{fitted.Mechanism}, confounded: []bool{false}, others: make([][]mechanism.Mechanism, 2*redraws)}
+	c := &chain{study: s, fitted: []mechanism.Mechanism{fitted.Mechanism}, confounded: []bool{false}, others: make([][]mechanism.Mechanism, chainRedraws)}
 	refitted := s.clusters != nil || s.Weights != ""
 	if refitted {
 		c.others = c.others[:max(refits/s.fillings, 2*folds)]
