@@ -1,7 +1,6 @@
 package discovery
 
 import (
-	"context"
 	"math"
 
 	"gonum.org/v1/gonum/stat"
@@ -11,47 +10,28 @@ import (
 	"github.com/causalflow/causalflow/internal/simd"
 )
 
-// An assessor weighs a graph against its rivals, row by row.
-type assessor struct {
-	*fitter
-	fits memo[equationKey, *examined]
-}
-
-// An examined fit has been tested for whether its noise depends on its parents.
-type examined struct {
-	*fit
-	byRow  []float64 // the log-density, which is zero in the rows left out
-	misfit indep.Result
-}
-
-func (a *assessor) examine(ctx context.Context, e equation) *examined {
-	return a.fits.get(e.key(), func() *examined {
-		x := &examined{fit: a.fit(ctx, e), byRow: make([]float64, a.rows), misfit: indep.Result{P: 1}}
-		for i, logDensity := range x.logDensity() {
-			x.byRow[x.rows[i]] = logDensity
-		}
-		if len(e.parents) > 0 {
-			x.misfit = indep.Test(x.noiseSide(a.rows), a.side(e.parents...))
-		}
-		return x
-	})
-}
-
-// contrast returns the evidence for g against a rival, and its standard error.
-func (a *assessor) contrast(ctx context.Context, g, rival search.Graph) (ratio, standardError float64) {
-	byRow := make([]float64, a.rows)
-	for _, change := range a.changes(g, rival) {
-		ours, theirs := a.examine(ctx, change[0]), a.examine(ctx, change[1])
-		ratio += ours.evidence - theirs.evidence
-		simd.Add(byRow, byRow, ours.byRow)
-		simd.Sub(byRow, byRow, theirs.byRow)
+// ratio returns the evidence for g against a rival.
+func (f *fitter) ratio(g, rival search.Graph) (ratio float64) {
+	for _, change := range f.changes(g, rival) {
+		ratio += f.fit(change[0]).evidence - f.fit(change[1]).evidence
 	}
-	return ratio, stat.StdDev(byRow, nil) * math.Sqrt(float64(a.rows))
+	return ratio
 }
 
-// equationOf returns a variable's equation in g, on all the rows that it can use.
-func (d *dataset) equationOf(g search.Graph, v int) equation {
-	return equation{v, g[v], d.withGaps(g[v].With(v))}
+// standardError returns that of the ratio, as in Vuong's test.
+func (f *fitter) standardError(g, rival search.Graph) float64 {
+	byRow := make([]float64, f.rows)
+	for _, change := range f.changes(g, rival) {
+		simd.Add(byRow, byRow, f.logDensity(change[0]))
+		simd.Sub(byRow, byRow, f.logDensity(change[1]))
+	}
+	return stat.StdDev(byRow, nil) * math.Sqrt(float64(f.rows))
+}
+
+// misfit tests whether the noise of v depends on its parents in g.
+func (f *fitter) misfit(g search.Graph, v int) indep.Result {
+	e := f.equationOf(g, v)
+	return f.misfits.get(e.key(), func() indep.Result { return indep.Test(indep.Numbers(f.noise(e)...), f.side(g[v]...)) })
 }
 
 // doubt is how many nats of the evidence about an edge its ends' ties could
@@ -64,13 +44,39 @@ func (d *dataset) doubt(e search.Edge) float64 {
 	return from.doubt + to.doubt
 }
 
-// weigh gathers the evidence about an edge of g. Its rival may be nil.
-func (a *assessor) weigh(ctx context.Context, g, rival search.Graph, e search.Edge) weighing {
-	ours := a.examine(ctx, a.equationOf(g, e.To))
-	w := weighing{family: ours.family, misfit: ours.misfit, rows: len(ours.rows), unrivalled: rival == nil}
-	if rival != nil {
-		w.ratio, w.standardError = a.contrast(ctx, g, rival)
-		w.rivalMisfit = a.examine(ctx, a.equationOf(rival, e.From)).misfit
+// weigh gathers the evidence about an edge of the graph that a search has found.
+func (j *judge) weigh(s search.Search, g search.Graph, e search.Edge) weighing {
+	w := weighing{
+		support: j.Support(g, e), family: j.fit(j.equationOf(g, e.To)).family,
+		misfit: j.misfit(g, e.To), rows: j.rows, required: s.Required[e],
+	}
+	rival, trusted := j.rival(s, g, e)
+	if w.unrivalled = rival == nil; !w.unrivalled {
+		w.ratio, w.trusted, w.standardError = -j.Gain(g, rival), trusted, j.standardError(g, rival)
+		w.rivalMisfit = j.misfit(rival, e.From)
 	}
 	return w
+}
+
+// rival returns the better of two graphs with e reversed, if the rules allow
+// either: g mended around the reversal, and the nearest with the same
+// independencies. It also returns how much of g's lead ties cannot account for.
+func (j *judge) rival(s search.Search, g search.Graph, e search.Edge) (rival search.Graph, trusted float64) {
+	lead := math.Inf(1)
+	if rival = s.Tuck(g, e); rival != nil {
+		lead = -j.Gain(g, rival)
+	}
+	chain := s.Equivalent(g, e)
+	if chain == nil {
+		return rival, lead
+	}
+	last := g
+	for _, turn := range chain {
+		step := -j.Gain(last, turn.Graph)
+		trusted, last = trusted+max(step-j.doubt(turn.Edge), min(step, 0)), turn.Graph
+	}
+	if whole := -j.Gain(g, last); rival == nil || whole < lead {
+		rival, lead = last, whole
+	}
+	return rival, min(trusted, lead)
 }

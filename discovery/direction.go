@@ -1,11 +1,8 @@
 package discovery
 
 import (
-	"context"
-
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/causalflow/causalflow/discovery/internal/search"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/internal/simd"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -22,6 +19,8 @@ type Direction struct {
 	// IndependenceP is the p-value of a test that the noise is independent of the cause.
 	IndependenceP float64 `json:"independence_p"`
 
+	// The rest is empty for groups.
+
 	// X and Y are the cause and the effect in the rows that were fitted, in their
 	// own units, with ties spread and a level as its index among the sorted levels.
 	X, Y []float64 `json:"-"`
@@ -35,13 +34,17 @@ type Direction struct {
 // of its values, at evenly spaced values X of the cause.
 type Curve struct{ X, Low, Median, High []float64 }
 
-func (d *duel) direction(ctx context.Context, e search.Edge) Direction {
-	cause, effect := d.variables[e.From], d.variables[e.To]
-	fit := d.examine(ctx, d.equationOf(make(search.Graph, 2).With(e), e.To))
-	x := pick(cause.Data, fit.rows)
-	direction := Direction{Cause: cause.Name, Effect: effect.Name, Family: fit.family, IndependenceP: fit.misfit.P}
-	if len(fit.noise) > 0 {
-		direction.Residuals = fit.noise[0]
+func (d *duel) direction(c claim) Direction {
+	e := d.equationOf(c.graph(), c.effects[0])
+	fit, rows := d.fit(e), d.rowsOf(e)
+	direction := Direction{Cause: d.label(c.causes), Effect: d.label(c.effects), Family: fit.family, IndependenceP: d.worstMisfit(c).P}
+	if len(d.variables) > 2 {
+		return direction
+	}
+	cause, effect := d.variables[c.causes[0]], d.variables[c.effects[0]]
+	x := pick(cause.Data, rows)
+	if noise, _ := fit.replay(rows); len(noise) > 0 {
+		direction.Residuals = noise[0]
 	}
 	if fit.model != nil && cause.Type != mechanism.Unordered {
 		grid := floats.Span(make([]float64, curvePoints), floats.Min(x), floats.Max(x))
@@ -54,7 +57,7 @@ func (d *duel) direction(ctx context.Context, e search.Edge) Direction {
 		}
 		direction.Curve = &Curve{Low: quantile(0.05), Median: quantile(0.5), High: quantile(0.95), X: cause.restore(grid)}
 	}
-	direction.X, direction.Y = cause.restore(x), effect.restore(pick(effect.Data, fit.rows))
+	direction.X, direction.Y = cause.restore(x), effect.restore(pick(effect.Data, rows))
 	return direction
 }
 

@@ -3,163 +3,124 @@ package discovery
 import (
 	"context"
 	"math"
-	"slices"
-	"sync"
 
-	"github.com/causalflow/causalflow/discovery/internal/search"
 	"github.com/causalflow/causalflow/internal/indep"
 	"github.com/causalflow/causalflow/internal/smooth"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
-// An equation asks for a variable given its parents. It is fitted to the rows
-// that have all of these and of the variables among, and in which no experiment
-// set the variable.
-type equation struct {
-	child          int
-	parents, among search.Set
-}
-
-type equationKey struct {
-	child          int
-	parents, among string
-}
-
-func (e equation) key() equationKey { return equationKey{e.child, e.parents.Key(), e.among.Key()} }
-
-// A fit is an equation that has been fitted.
+// A fit is an equation that has been fitted. A search keeps thousands, so it
+// holds nothing for each row, and works that out again when asked.
 type fit struct {
 	evidence float64
 	family   Family
-	rows     []int
-	// noise and logDensity have a value for each of the rows.
-	noise      [][]float64
-	logDensity func() []float64
-	model      *smooth.Model // nil for a discrete or a neural fit
+	// worths, if known, are about the evidence that each parent accounts for.
+	worths []float64
+	model  *smooth.Model // nil for a discrete or a neural fit
+	// replay returns the noise and the log-density of each of the equation's rows.
+	replay func(rows []int) (noise [][]float64, logDensity []float64)
 }
 
-// A fitter fits the equations of a dataset.
+// A fitter fits the equations of a dataset, each one once. When its context is
+// cancelled its fits are worthless, so its user checks that afterwards.
 type fitter struct {
 	*dataset
+	ctx    context.Context
 	family Family
-	smooth smooth.Options
 	seed   uint64
-	inputs []func() *smooth.Input // on all the rows
+	// rough trades some accuracy for ten times the speed.
+	rough   bool
+	inputs  memo[int, *smooth.Input] // on all the rows
+	fits    memo[equationKey, *fit]
+	misfits memo[equationKey, indep.Result]
 }
 
-func newFitter(d *dataset, opts Options) *fitter {
-	f := &fitter{dataset: d, family: opts.Family, smooth: opts.Family.options(), seed: opts.Seed}
-	for _, v := range d.variables {
-		f.inputs = append(f.inputs, sync.OnceValue(func() *smooth.Input { return v.input(v.Data) }))
-	}
-	return f
-}
-
-func (v *variable) input(values []float64) *smooth.Input {
-	if v.Type == mechanism.Unordered {
-		return smooth.Levels(values, len(v.Values))
-	}
-	return smooth.Numbers(values)
-}
-
-// complete lists the rows that have all the variables.
-func (d *dataset) complete(variables search.Set) []int {
-	rows := upTo(d.rows)
-	for _, j := range variables {
-		if v := d.variables[j]; v.gaps {
-			rows = slices.DeleteFunc(rows, func(i int) bool { return math.IsNaN(v.Data[i]) })
+// fit fits an equation. One that its rows cannot support has an evidence of zero
+// if it has no parents and of minus infinity otherwise, so that it never gets any.
+func (f *fitter) fit(e equation) *fit {
+	return f.fits.get(e.key(), func() *fit {
+		count(len(e.parents))
+		if rows := f.rowsOf(e); len(rows) >= MinRows/2+2*len(e.parents) {
+			if result, err := f.method(e)(e, rows); err == nil && !math.IsNaN(result.evidence) {
+				return result
+			}
 		}
-	}
-	return rows
+		unfitted := &fit{replay: func([]int) ([][]float64, []float64) { return nil, nil }}
+		if len(e.parents) > 0 {
+			unfitted.evidence = math.Inf(-1)
+		}
+		return unfitted
+	})
 }
 
-// fit fits an equation. One that the rows cannot support has an evidence of
-// zero if it has no parents and of minus infinity otherwise, so that it is never
-// given any. The caller checks the context afterwards.
-func (f *fitter) fit(ctx context.Context, e equation) *fit {
+func (f *fitter) method(e equation) func(e equation, rows []int) (*fit, error) {
+	switch {
+	case f.variables[e.child].graded != nil:
+		return f.fitDiscrete
+	case f.family == Neural:
+		return f.fitNeural
+	}
+	return f.fitSmooth
+}
+
+func (f *fitter) fitSmooth(e equation, rows []int) (result *fit, err error) {
 	child := f.variables[e.child]
-	rows := slices.DeleteFunc(f.complete(e.parents.With(e.child).With(e.among...)), child.wasSet)
-	if len(rows) >= MinRows/2+2*len(e.parents) {
-		if result, err := f.fitRows(ctx, e, rows); err == nil && !math.IsNaN(result.evidence) {
-			result.rows = rows
-			return result
-		}
+	var (
+		estimate smooth.Estimate
+		worths   []float64
+	)
+	if y, inputs := pick(child.Data, rows), f.inputsOf(e, rows); f.rough {
+		estimate, worths, err = smooth.Rough(f.ctx, y, inputs, f.family.options())
+	} else {
+		estimate, err = smooth.Fit(f.ctx, y, inputs, f.family.options())
 	}
-	unfitted := &fit{logDensity: func() []float64 { return nil }}
-	if len(e.parents) > 0 {
-		unfitted.evidence = math.Inf(-1)
-	}
-	return unfitted
-}
-
-func (f *fitter) fitRows(ctx context.Context, e equation, rows []int) (*fit, error) {
-	y := pick(f.variables[e.child].Data, rows)
-	if g := f.variables[e.child].graded; g != nil {
-		y = pick(g.Data, rows)
-		for i := range y {
-			y[i] += float64(mix(uint64(i+e.child*1000003))>>11) / (1 << 53)
-		}
-	}
-	inputs := make([]*smooth.Input, len(e.parents))
-	for k, j := range e.parents {
-		if v := f.variables[j]; len(rows) < f.rows {
-			inputs[k] = v.input(pick(v.Data, rows))
-		} else {
-			inputs[k] = f.inputs[j]()
-		}
-	}
-	estimate, err := smooth.Fit(ctx, y, inputs, f.smooth)
 	if err != nil {
 		return nil, err
 	}
-	return &fit{
-		evidence: estimate.Evidence, family: familyOf(estimate.Model),
-		noise: [][]float64{estimate.Residuals}, model: estimate.Model,
-		logDensity: func() []float64 {
-			out := make([]float64, len(rows))
-			estimate.Model.Given(f.values(e.parents, rows), len(rows)).LogDensity(out, y)
-			return out
-		},
-	}, nil
+	model := estimate.Model
+	return &fit{estimate.Evidence, familyOf(model), worths, model, func(rows []int) ([][]float64, []float64) {
+		y, batch := pick(child.Data, rows), model.Given(f.values(e.parents, rows), len(rows))
+		residuals, logDensity := make([]float64, len(rows)), make([]float64, len(rows))
+		batch.ToResidual(residuals, nil, y)
+		batch.LogDensity(logDensity, y)
+		return [][]float64{residuals}, logDensity
+	}}, nil
 }
 
-func (d *dataset) values(variables search.Set, rows []int) [][]float64 {
-	columns := make([][]float64, len(variables))
-	for k, j := range variables {
-		columns[k] = pick(d.variables[j].Data, rows)
+func (f *fitter) inputsOf(e equation, rows []int) []*smooth.Input {
+	inputs := make([]*smooth.Input, len(e.parents))
+	for k, j := range e.parents {
+		prepare := func() *smooth.Input {
+			v := f.variables[j]
+			if v.Type == mechanism.Unordered {
+				return smooth.Levels(pick(v.Data, rows), len(v.Values))
+			}
+			return smooth.Numbers(pick(v.Data, rows))
+		}
+		if len(rows) < f.rows {
+			inputs[k] = prepare()
+		} else {
+			inputs[k] = f.inputs.get(j, prepare)
+		}
+	}
+	return inputs
+}
+
+// noise returns an equation's noises in every row, or NaN in one that it leaves out.
+func (f *fitter) noise(e equation) [][]float64 {
+	const most = 8 // of a category's noises, one a level
+	rows := f.rowsOf(e)
+	noise, _ := f.fit(e).replay(rows)
+	var columns [][]float64
+	for _, values := range noise[:min(len(noise), most)] {
+		columns = append(columns, f.scatter(values, rows, math.NaN()))
 	}
 	return columns
 }
 
-// side prepares some variables for tests of independence.
-func (d *dataset) side(variables ...int) *indep.Side {
-	columns := make([]indep.Column, len(variables))
-	for k, j := range variables {
-		columns[k] = indep.Column{Values: d.variables[j].Data, Unordered: d.variables[j].Type == mechanism.Unordered}
-	}
-	return indep.NewSide(columns...)
-}
-
-// noiseSide prepares a fit's noise for tests against all the rows of a dataset.
-func (f *fit) noiseSide(rows int) *indep.Side {
-	var columns [][]float64
-	for _, noise := range f.noise {
-		column := slices.Repeat([]float64{math.NaN()}, rows)
-		for i, row := range f.rows {
-			column[row] = noise[i]
-		}
-		columns = append(columns, column)
-	}
-	return indep.Numbers(columns...)
-}
-
-// A memo computes each value once, even when it is asked for at the same time.
-type memo[K comparable, V any] struct{ values sync.Map }
-
-func (m *memo[K, V]) get(key K, compute func() V) V {
-	value, ok := m.values.Load(key)
-	if !ok {
-		value, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
-	}
-	return value.(func() V)()
+// logDensity returns an equation's log-density in every row, or zero in one that it leaves out.
+func (f *fitter) logDensity(e equation) []float64 {
+	rows := f.rowsOf(e)
+	_, logDensity := f.fit(e).replay(rows)
+	return f.scatter(logDensity, rows, 0)
 }

@@ -60,14 +60,14 @@ func newProblem(data *table.Table, opts Options) (*problem, error) {
 // solve finds the graph and weighs its edges.
 func (p *problem) solve(ctx context.Context) ([]Edge, error) {
 	if len(p.variables) == 2 {
-		d, err := p.duel(ctx)
+		d, err := p.duel(ctx, claim{search.Set{0}, search.Set{1}})
 		if err != nil || !d.related {
 			return nil, err
 		}
 		return []Edge{d.verdict}, nil
 	}
-	f := newFitter(p.dataset, p.opts)
-	s := search.Search{Judge: newJudge(ctx, f), Rules: p.known.Rules}
+	j := &judge{newScreen(p.fitter(ctx))}
+	s := search.Search{Judge: j, Rules: p.known.Rules}
 	if p.opts.Progress != nil {
 		s.Progress = func(moves int) { p.opts.Progress(moves, 0) }
 	}
@@ -75,10 +75,10 @@ func (p *problem) solve(ctx context.Context) ([]Edge, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, a := g.Edges(), &assessor{fitter: f}
+	found := g.Edges()
 	weighings := make([]weighing, len(found))
 	err = parallel.For(ctx, len(found), func(k int) error {
-		weighings[k] = a.weighInGraph(ctx, s, g, found[k])
+		weighings[k] = j.weigh(s, g, found[k])
 		return nil
 	})
 	edges := make([]Edge, len(found))
@@ -88,30 +88,8 @@ func (p *problem) solve(ctx context.Context) ([]Edge, error) {
 	return edges, cmp.Or(err, ctx.Err())
 }
 
-// weighInGraph sets an edge against the better of two rivals: the graph mended
-// around the reversed edge, and the nearest one with the same independencies.
-func (a *assessor) weighInGraph(ctx context.Context, s search.Search, g search.Graph, e search.Edge) weighing {
-	rival := s.Tuck(g, e)
-	var loss, trusted float64
-	if rival != nil {
-		loss = -s.Gain(g, rival)
-		trusted = loss
-	}
-	if chain := s.Equivalent(g, e); chain != nil {
-		sum, last := 0.0, g
-		for _, turn := range chain {
-			step := -s.Gain(last, turn.Graph)
-			sum, last = sum+max(step-a.doubt(turn.Edge), min(step, 0)), turn.Graph
-		}
-		if whole := -s.Gain(g, last); rival == nil || whole < loss {
-			rival, loss, trusted = last, whole, whole
-		}
-		trusted = min(trusted, sum)
-	}
-	w := a.weigh(ctx, g, rival, e)
-	w.ratio, w.trusted, w.required = loss, trusted, s.Required[e]
-	w.support = -s.Gain(g, g.Without(e))
-	return w
+func (p *problem) fitter(ctx context.Context) *fitter {
+	return &fitter{dataset: p.dataset, ctx: ctx, family: p.opts.Family, seed: p.opts.Seed, rough: len(p.variables) > 2 || tune("roughpair", 0) > 0}
 }
 
 // report puts the edges in the table's order.

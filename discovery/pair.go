@@ -1,13 +1,11 @@
 package discovery
 
 import (
-	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"slices"
 
 	"github.com/causalflow/causalflow/discovery/internal/search"
-	"github.com/causalflow/causalflow/internal/indep"
-	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm/table"
 )
 
@@ -39,23 +37,31 @@ type PairResult struct {
 // Pair tests whether column x causes column y or the other way round. It gives
 // the same edge as [Graph] on those two columns, with both directions' fits.
 func Pair(ctx context.Context, data *table.Table, x, y string, opts Options) (*PairResult, error) {
-	opts.Columns = []string{x, y}
+	return Groups(ctx, data, []string{x}, []string{y}, opts)
+}
+
+// Groups is [Pair] between two groups of columns, each taken as one variable.
+// It ignores the options Columns, Exclude and Bootstrap.
+func Groups(ctx context.Context, data *table.Table, x, y []string, opts Options) (*PairResult, error) {
+	opts.Columns, opts.Exclude = slices.Concat(x, y), nil
 	p, err := newProblem(data, opts)
 	if err != nil {
 		return nil, err
 	}
-	d, err := p.duel(ctx)
+	forward := claim{p.group(data, x), p.group(data, y)}
+	if sizes := []int{len(forward.causes), len(forward.effects)}; slices.Contains(sizes, 0) || sizes[0]+sizes[1] > len(p.variables) {
+		return nil, errors.New("each of the two groups needs a usable column, and no column can be in both")
+	}
+	d, err := p.duel(ctx, forward)
 	if err != nil {
 		return nil, err
 	}
-	first, _ := p.index(data, x)
-	forward := search.Edge{From: first, To: 1 - first}
 	r := &PairResult{
 		Verdict: Undecided, Edge: d.verdict, LogLikelihoodRatio: d.verdict.LogLikelihoodRatio,
-		Forward: d.direction(ctx, forward), Backward: d.direction(ctx, forward.Reversed()),
-		Rows: len(p.complete(search.Set{0, 1})), Warnings: p.warnings,
+		Forward: d.direction(forward), Backward: d.direction(forward.reversed()),
+		Rows: len(p.complete(upTo(len(p.variables)))), Warnings: p.warnings,
 	}
-	if d.winner != forward {
+	if !slices.Equal(d.winner.causes, forward.causes) {
 		r.LogLikelihoodRatio = -r.LogLikelihoodRatio
 	}
 	if !d.related {
@@ -63,42 +69,15 @@ func Pair(ctx context.Context, data *table.Table, x, y string, opts Options) (*P
 	} else if r.Edge.Decided {
 		r.Verdict = Decided
 	}
-	return r, nil
+	return r, ctx.Err()
 }
 
-// A duel is the contest between the two directions of a pair.
-type duel struct {
-	*assessor
-	winner  search.Edge
-	verdict Edge
-	related bool
-}
-
-func (p *problem) duel(ctx context.Context) (*duel, error) {
-	if rows := len(p.complete(search.Set{0, 1})); rows < MinRows/2 {
-		return nil, fmt.Errorf("too few rows: only %d have both %q and %q", rows, p.variables[0].Name, p.variables[1].Name)
+// group returns the variables among columns that are known to exist.
+func (d *dataset) group(data *table.Table, names []string) (group search.Set) {
+	for _, name := range names {
+		if v, _ := d.index(data, name); v >= 0 {
+			group = group.With(v)
+		}
 	}
-	d := &duel{assessor: &assessor{fitter: newFitter(p.dataset, p.opts)}, winner: search.Edge{From: 0, To: 1}}
-	empty := make(search.Graph, 2)
-	g, rival := empty.With(d.winner), empty.With(d.winner.Reversed())
-	changes := d.changes(g, rival)
-	err := parallel.For(ctx, 4, func(k int) error {
-		d.examine(ctx, changes[k%2][k/2])
-		return nil
-	})
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return nil, err
-	}
-	allowed := func(e search.Edge) bool { return p.known.Required[e] || p.known.Admits(p.known.start, e) }
-	if ratio, _ := d.contrast(ctx, g, rival); !allowed(d.winner) || allowed(d.winner.Reversed()) && ratio < 0 {
-		d.winner, g, rival = d.winner.Reversed(), rival, g
-	}
-	w := d.weigh(ctx, g, rival, d.winner)
-	w.trusted = w.ratio - d.doubt(d.winner)
-	w.unrivalled, w.required = !allowed(d.winner.Reversed()), p.known.Required[d.winner]
-	w.support, _ = d.contrast(ctx, g, empty)
-	dependent := w.support > 4 || w.support > 0 && indep.Test(d.side(0), d.side(1)).P < 0.01
-	d.related = w.required || allowed(d.winner) && dependent
-	d.verdict = w.verdict(p.variables[d.winner.From].Name, p.variables[d.winner.To].Name)
-	return d, nil
+	return group
 }

@@ -43,6 +43,11 @@ func (d *dataset) settleTies(rng *rand.Rand) {
 		}
 	}
 	spread(continuous, rng)
+	for _, v := range d.variables {
+		if v.Type != mechanism.Unordered && (len(d.variables) > 2 || tune("tamepair", 0) > 0) {
+			v.tame()
+		}
+	}
 }
 
 func (v *variable) standardise() {
@@ -187,4 +192,20 @@ func precisionOf(x *mat.Dense) *mat.Dense {
 	var precision mat.Dense
 	_ = precision.Inverse(&covariance) // the ridge rules out a singular matrix
 	return &precision
+}
+
+// tame draws in tails so long that a few rows would dominate any fit. A map of
+// one variable changes no ratio of likelihoods, only how well they are estimated.
+func (v *variable) tame() {
+	sorted := slices.DeleteFunc(slices.Clone(v.Data), math.IsNaN)
+	slices.Sort(sorted)
+	last := len(sorted) - 1
+	median, spread := (sorted[last/2]+sorted[last-last/2])/2, sorted[last-last/10]-sorted[last/10]
+	if spread == 0 || sorted[last]-sorted[0] < tune("tame", 12)*spread {
+		return
+	}
+	for i, x := range v.Data {
+		v.Data[i] = math.Asinh((x - median) / (tune("tamew", 1) * spread))
+	}
+	v.standardise()
 }

@@ -45,6 +45,7 @@ type Regression struct {
 	index        *indexFit
 	promise      float64 // the evidence that the last revision's new terms should add
 	pure         bool
+	hasty        bool         // the priors are retuned only once a step
 	frozen       bool         // the terms and priors stay as they are
 	dropped      map[name]int // how often each term has left
 
@@ -307,7 +308,7 @@ func (r *Regression) solveAndTune() {
 		for _, b := range tuned {
 			freedom += simd.Sum(b.freedom)
 		}
-		if len(tuned) == 0 || r.index != nil || sweep == int(tune("sweeps", 3)) || math.Abs(freedom-previous) < 0.1 {
+		if len(tuned) == 0 || r.index != nil || r.hasty && sweep == 1 || sweep == int(tune("sweeps", 3)) || math.Abs(freedom-previous) < 0.1 {
 			return
 		}
 		previous = freedom

@@ -9,13 +9,21 @@ const (
 	longestChain = 50
 )
 
-// steps lists the moves that add or remove one edge.
-func (s Search) steps(g Graph) (moves []move) {
+// likelySteps lists the moves that remove an edge or add a variable's first suspect.
+func (s Search) likelySteps(g Graph) (moves []move) {
+	for _, e := range g.Edges() {
+		moves = append(moves, func(g Graph) Graph { return s.remove(g, e) })
+	}
 	for child := range g {
-		for _, e := range g.edgesInto(child) {
-			moves = append(moves, func(g Graph) Graph { return s.remove(g, e) })
-		}
-		for rank := range suspectsTried {
+		moves = append(moves, func(g Graph) Graph { return s.add(g, child, 0) })
+	}
+	return moves
+}
+
+// otherSteps lists the moves that add one of a variable's next suspects.
+func (s Search) otherSteps(g Graph) (moves []move) {
+	for child := range g {
+		for rank := 1; rank < suspectsTried; rank++ {
 			moves = append(moves, func(g Graph) Graph { return s.add(g, child, rank) })
 		}
 	}
@@ -30,15 +38,8 @@ func (s Search) turns(g Graph) (moves []move) {
 	return moves
 }
 
-func (g Graph) edgesInto(child int) (edges []Edge) {
-	for _, parent := range g[child] {
-		edges = append(edges, Edge{parent, child})
-	}
-	return edges
-}
-
 func (s Search) remove(g Graph, e Edge) Graph {
-	if s.Required[e] {
+	if s.Required[e] || s.Support(g, e) > 0 {
 		return nil
 	}
 	return g.Without(e)
@@ -46,7 +47,7 @@ func (s Search) remove(g Graph, e Edge) Graph {
 
 // add gives child the suspect of the given rank among those that the rules admit.
 func (s Search) add(g Graph, child, rank int) Graph {
-	for _, suspect := range s.Suspects(child, g[child]) {
+	for _, suspect := range s.Suspects(g, child) {
 		if e := (Edge{suspect, child}); s.Admits(g, e) {
 			if rank--; rank < 0 {
 				return g.With(e)
@@ -66,10 +67,10 @@ func (s Search) Tuck(g Graph, e Edge) Graph {
 	disturbed := []int{e.From, e.To}
 	for v, above := range g.ancestors(e.To) {
 		if cut := (Edge{e.From, v}); above && v != e.To && g.Has(cut) {
-			if g = s.remove(g, cut); g == nil {
+			if s.Required[cut] {
 				return nil
 			}
-			disturbed = append(disturbed, v)
+			g, disturbed = g.Without(cut), append(disturbed, v)
 		}
 	}
 	if g = s.turn(g, e); g == nil {
@@ -81,46 +82,72 @@ func (s Search) Tuck(g Graph, e Edge) Graph {
 	return g
 }
 
-// reselect adds and removes parents of one variable for as long as that helps.
-func (s Search) reselect(g Graph, child int, keep Edge) Graph {
-	for range g {
-		var options []Graph
-		for rank := range suspectsTried {
-			options = append(options, s.add(g, child, rank))
+// promotions lists the moves that make a variable a root, and offer it to its former parents.
+// They escape from a knot in which turning any one edge makes things worse.
+func (s Search) promotions(g Graph) (moves []move) {
+	for v, parents := range g {
+		if len(parents) > 1 && g.knotted(parents) {
+			moves = append(moves, func(g Graph) Graph { return s.promote(g, v) })
 		}
-		next := s.best(g, options)
-		if next == nil {
-			break
-		}
-		g = next
 	}
-	for {
-		var options []Graph
-		for _, e := range g.edgesInto(child) {
-			if e != keep {
-				options = append(options, s.remove(g, e))
+	return moves
+}
+
+// knotted reports whether most pairs of the variables are adjacent, as a
+// variable's effects must become when they are mistaken for its causes.
+func (g Graph) knotted(variables Set) bool {
+	links := 0
+	for _, v := range variables {
+		for _, parent := range g[v] {
+			if variables.Has(parent) {
+				links++
 			}
 		}
-		next := s.best(g, options)
-		if next == nil {
-			return g
+	}
+	return 4*links >= len(variables)*(len(variables)-1)
+}
+
+func (s Search) promote(g Graph, v int) Graph {
+	parents := g[v]
+	if slices.ContainsFunc(parents, func(p int) bool { return s.Required[Edge{p, v}] }) {
+		return nil
+	}
+	g = g.replace(v, nil)
+	for _, p := range parents {
+		if e := (Edge{v, p}); s.Admits(g, e) {
+			g = s.prune(g.With(e), p, Edge{})
+		}
+	}
+	return s.reselect(g, v, Edge{})
+}
+
+// reselect adds parents to one variable, and then removes some, for as long as that helps.
+func (s Search) reselect(g Graph, child int, keep Edge) Graph {
+	for {
+		next := s.add(g, child, 0)
+		if next == nil || !(s.Gain(g, next) > leastGain) {
+			return s.prune(g, child, keep)
 		}
 		g = next
 	}
 }
 
-// best returns the option that most improves g, or nil if none does.
-func (s Search) best(g Graph, options []Graph) (best Graph) {
-	most := leastGain
-	for _, option := range options {
-		if option == nil {
-			continue
+// prune removes the weakest of a variable's parents, for as long as that helps.
+func (s Search) prune(g Graph, child int, keep Edge) Graph {
+	for {
+		weakest, least := keep, 0.0
+		for _, parent := range g[child] {
+			if e := (Edge{parent, child}); e != keep && !s.Required[e] {
+				if support := s.Support(g, e); support < least {
+					weakest, least = e, support
+				}
+			}
 		}
-		if gain := s.Gain(g, option); gain > most {
-			best, most = option, gain
+		if weakest == keep {
+			return g
 		}
+		g = g.Without(weakest)
 	}
-	return best
 }
 
 // A Turn is one reversal, with the graph that results.

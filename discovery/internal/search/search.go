@@ -20,7 +20,10 @@ type Judge interface {
 	Gain(from, to Graph) float64
 	// Suspects lists the variables that might improve on child's parents, the
 	// likeliest first.
-	Suspects(child int, parents Set) []int
+	Suspects(g Graph, child int) []int
+	// Support is how much worse g would be without an edge. It may be only an
+	// estimate if it is large.
+	Support(g Graph, e Edge) float64
 }
 
 // A Search looks for the graph that its judge likes best, within its rules.
@@ -67,8 +70,10 @@ var stages = []struct {
 	moves    func(Search, Graph) []move
 	bestOnly bool
 }{
-	{Search.steps, true},
+	{Search.likelySteps, true},
+	{Search.otherSteps, true},
 	{Search.turns, false},
+	{Search.promotions, false},
 }
 
 // improving returns the moves that improve g, the best first.
