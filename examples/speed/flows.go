@@ -34,7 +34,7 @@ type flowJob struct {
 }
 
 var flowSizes = map[string]struct{ dim, hidden, layers, batch int }{
-	"small": {2, 32, 3, 128}, "medium": {8, 64, 5, 256}, "large": {43, 256, 5, 512},
+	"one-layer": {8, 64, 1, 256}, "small": {2, 32, 3, 128}, "medium": {8, 64, 5, 256}, "large": {43, 256, 5, 512},
 }
 
 // Training is in float32 for all; the number after the other tasks is their precision.

@@ -134,7 +134,7 @@ func TestCustomGradientOnANestedTape(t *testing.T) {
 		})
 		return tape.Custom(u, func(grad *Tensor) error {
 			adjoint := grad
-			for i := 0; i <= 50; i++ {
+			for i := range 51 {
 				inner := tape.Nested()
 				inner.TrackParams = i == 50
 				watched := inner.Watch(u)
