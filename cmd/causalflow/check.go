@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -79,13 +78,6 @@ func (p *page) mechanismTests(tests []causal.MechanismTest) {
 	}
 	p.gap()
 	p.table([]string{"equation of", "in 50% interval", "in 90% interval", "calibration p", "noise vs parents p", ""}, rows)
-}
-
-func pValue(p float64) string {
-	if p < 0.001 {
-		return "<0.001"
-	}
-	return strconv.FormatFloat(p, 'f', 3, 64)
 }
 
 func passOrFail(failed bool) string {

@@ -116,7 +116,7 @@ func (p *page) counterfactual(s causal.Summary) {
 	if s.Targeted < s.Rows {
 		rows = count(s.Targeted, "row") + " of " + strconv.Itoa(s.Rows)
 	}
-	p.linef("With %s (%s):", describePolicy(s), rows)
+	p.linef("With %s (%s):", s.Policy(), rows)
 	p.gap()
 	p.changes(s.Changes, "as it was", "would be")
 	switch {

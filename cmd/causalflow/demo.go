@@ -87,7 +87,7 @@ func (d *demo) print(p *page) {
 	p.gap()
 	describeFit(d.model, demoRows).print(p)
 	p.gap()
-	p.linef("3. What would each field have yielded with %s?", describePolicy(d.Estimate.Summary))
+	p.linef("3. What would each field have yielded with %s?", d.Estimate.Policy())
 	p.gap()
 	rows := make([][]string, demoShown+1)
 	for i := range demoShown {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/causalflow/causalflow/causal"
+	"github.com/causalflow/causalflow/internal/words"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/table"
 )
@@ -74,14 +75,11 @@ func (f *interveneFlags) run(ctx context.Context, a *app) error {
 }
 
 func (p *page) distribution(d *causal.Distribution) {
-	policy, units := "no intervention", count(d.Rows, "sampled unit")
-	if len(d.Do) > 0 {
-		policy = describePolicy(d.Summary)
-	}
+	units := count(d.Rows, "sampled unit")
 	if len(d.Given) > 0 {
-		units += " with " + joinWith(d.Given, causal.Condition.String)
+		units += " with " + words.And(d.Given, causal.Condition.String)
 	}
-	p.linef("With %s (%s):", policy, units)
+	p.linef("With %s (%s):", d.Policy(), units)
 	p.gap()
 	p.changes(d.Changes, "without", "with")
 	var rows [][]string

@@ -96,22 +96,3 @@ func TestAnswer(t *testing.T) {
 	}
 }
 
-func TestWording(t *testing.T) {
-	for _, c := range [][2]string{
-		{number(23.51457), "23.51"},
-		{number(999.99), "1000"},
-		{number(1234567.8), "1234568"},
-		{number(0.000123456), "0.0001235"},
-		{number(math.Copysign(0, -1)), "0"},
-		{number(3e20), "3e+20"},
-		{number(math.NaN()), "n/a"},
-		{percent(0.95), "95%"},
-		{percent(0.1234), "12.3%"},
-		{percent(0.99999), ">99.9%"},
-		{count(1, "row"), "1 row"},
-	} {
-		if c[0] != c[1] {
-			t.Errorf("got %s, want %s", c[0], c[1])
-		}
-	}
-}

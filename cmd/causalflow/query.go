@@ -54,27 +54,6 @@ func parseConditions(texts, names []string) ([]causal.Condition, error) {
 	return conditions, nil
 }
 
-// describePolicy words interventions and the conditions that limit them.
-func describePolicy(s causal.Summary) string {
-	text := joinWith(s.Do, causal.Intervention.Describe)
-	if s.Goal != nil {
-		least := fmt.Sprintf("the least change in %s that gives %s", strings.Join(s.Goal.Vary, " or "), s.Goal.Target)
-		text = strings.TrimPrefix(text+" and "+least, " and ")
-	}
-	if len(s.Where) > 0 {
-		text += " where " + joinWith(s.Where, causal.Condition.String)
-	}
-	return text
-}
-
-func joinWith[T any](items []T, word func(T) string) string {
-	words := make([]string, len(items))
-	for i, item := range items {
-		words[i] = word(item)
-	}
-	return strings.Join(words, " and ")
-}
-
 // changes adds a table of the means that moved, and one of the shares of levels.
 func (p *page) changes(changes []causal.Change, before, after string) {
 	header := []string{"mean of", before, after, "change", "", "row by row"}
