@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/causalflow/causalflow/causal"
+	"github.com/causalflow/causalflow/causal/report"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/table"
 )
@@ -49,6 +50,8 @@ the data. With --model, a file of any length streams through in flat memory.`,
 	cmd.Flags().StringArrayVar(&flags.vary, "vary", nil, "the `VARIABLE` to change for --target; repeat to let each row take the easiest")
 	cmd.MarkFlagsRequiredTogether("target", "vary")
 	cmd.MarkFlagsOneRequired("do", "target")
+	a.plotFlag(cmd, "each variable before and after")
+	cmd.MarkFlagsMutuallyExclusive("draws", "plot")
 	a.outputFlag(cmd, "write the counterfactual rows to `FILE`")
 	return cmd
 }
@@ -80,6 +83,14 @@ func (f *counterfactualFlags) run(ctx context.Context, a *app, path string) erro
 		query.Target, query.Vary = &target, f.vary
 	}
 	summary, err := query.Stream(ctx, model, in.next, out.write)
+	if err == nil {
+		err = a.draw(func() (report.Figure, error) {
+			if summary.Rows > in.first.Rows() {
+				a.warn("the plot shows only the first " + count(in.first.Rows(), "row"))
+			}
+			return report.CounterfactualFigure(in.first, out.first, summary.Changes), nil
+		})
+	}
 	if err == nil {
 		err = out.commit()
 	}

@@ -1,14 +1,17 @@
 package main
 
 import (
+	"context"
 	"encoding/csv"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/causalflow/causalflow/causal/report"
 	"github.com/causalflow/causalflow/discovery"
 	"github.com/causalflow/causalflow/scm/dag"
+	"github.com/causalflow/causalflow/scm/table"
 )
 
 func newDiscoverCommand(a *app) *cobra.Command {
@@ -36,6 +39,9 @@ carries the best guess. It assumes no cycles and no hidden common causes.`,
 				return err
 			}
 			found, err := discovery.Graph(cmd.Context(), data, opts)
+			if err == nil {
+				err = a.draw(func() (report.Figure, error) { return drawDiscovery(cmd.Context(), data, found, opts) })
+			}
 			if err == nil && a.output != "" {
 				err = found.WriteFile(a.output)
 			}
@@ -50,8 +56,20 @@ carries the best guess. It assumes no cycles and no hidden common causes.`,
 		},
 	}
 	flags.register(cmd)
+	a.plotFlag(cmd, "the graph or, for two columns, both directions' fits")
 	a.outputFlag(cmd, "save the graph as `GRAPH`: .dot, .mmd, .csv, .json or .txt")
 	return cmd
+}
+
+func drawDiscovery(ctx context.Context, data *table.Table, found *discovery.Result, opts discovery.Options) (report.Figure, error) {
+	if len(found.Nodes) != 2 {
+		return report.GraphFigure(ctx, found)
+	}
+	pair, err := discovery.Pair(ctx, data, found.Nodes[0], found.Nodes[1], opts)
+	if err != nil {
+		return report.Figure{}, err
+	}
+	return report.PairFigure(pair), nil
 }
 
 // checkGraphOutput refuses a bad -o before the long work.
@@ -71,14 +89,20 @@ type discoverFlags struct {
 	forbid, require, tiers []string
 }
 
-func (f *discoverFlags) register(cmd *cobra.Command) {
+// registerKnowledge adds the flags for what the analyst knows.
+func (f *discoverFlags) registerKnowledge(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.opts.Columns, "columns", nil, "use only these `COLUMNS`")
 	flags.StringSliceVar(&f.opts.Exclude, "exclude", nil, "leave out these `COLUMNS`")
-	flags.StringVar(&f.family, "family", "auto", "the `FAMILY` of equations: "+strings.Join(discovery.Families(), ", "))
 	flags.StringArrayVar(&f.forbid, "forbid", nil, "edges that cannot exist, as a `GRAPH`; a -- b forbids both directions")
 	flags.StringArrayVar(&f.require, "require", nil, "edges that do exist, as a `GRAPH`; a <-> b declares a hidden common cause")
 	flags.StringArrayVar(&f.tiers, "tiers", nil, "`GROUPS` of columns from the earliest to the latest, such as 'a,b; c; d'")
+}
+
+func (f *discoverFlags) register(cmd *cobra.Command) {
+	f.registerKnowledge(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.family, "family", "auto", "the `FAMILY` of equations: "+strings.Join(discovery.Families(), ", "))
 	flags.StringVar(&f.opts.Intervened, "intervened", "", "the `COLUMN` that names the variable that an experiment set in each row")
 	flags.IntVar(&f.opts.Bootstrap, "bootstrap", 0, "search `N` more times on random halves of the rows, for each edge's frequency")
 	flags.IntVar(&f.opts.MaxRows, "max-rows", discovery.DefaultMaxRows, "use a random `N` rows of a longer table")

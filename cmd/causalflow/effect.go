@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/causalflow/causalflow/causal"
+	"github.com/causalflow/causalflow/causal/report"
 	"github.com/causalflow/causalflow/scm/dag"
 	"github.com/causalflow/causalflow/scm/table"
 )
@@ -53,6 +54,7 @@ route and its assumptions. For a randomised treatment, pass --adjust-for ''.`,
 	flags.StringVar(&f.Cluster, "cluster", "", "`COLUMN` whose equal values mark rows that are not independent")
 	flags.Float64Var(&f.Level, "level", 0.95, "the `COVERAGE` of the intervals")
 	flags.BoolVar(&f.Extrapolate, "extrapolate", false, "answer even far outside the data, or without overlap")
+	a.plotFlag(cmd, "the effects with their intervals")
 	a.outputFlag(cmd, "write DATA's rows, with each one's expected effect, to `FILE`")
 	cmd.MarkFlagsOneRequired("graph", "adjust-for")
 	cmd.MarkFlagsMutuallyExclusive("graph", "adjust-for")
@@ -81,6 +83,9 @@ func (f *effectFlags) run(ctx context.Context, a *app, path string, hasGraph boo
 	}
 	opts.AdjustFor, opts.Mediators = splitNames(f.adjustFor, data), splitNames(f.mediators, data)
 	result, err := causal.Effect(ctx, data, graph, opts)
+	if err == nil {
+		err = a.draw(func() (report.Figure, error) { return report.EffectFigure(result), nil })
+	}
 	if err == nil && a.output != "" {
 		if result.Table == nil {
 			return fmt.Errorf("the %s route gives no effects for rows here, so there is nothing for -o to write; leave it out", result.Route)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/causalflow/causalflow/causal"
+	"github.com/causalflow/causalflow/causal/report"
 	"github.com/causalflow/causalflow/scm/table"
 )
 
@@ -41,6 +42,7 @@ parents do not account for. The parts are Shapley values, in the outcome's units
 	cmd.Flags().IntSliceVar(&flags.rows, "row", nil, "explain only row `N`, counted from 1 below the header; repeat for several")
 	cmd.Flags().IntVar(&flags.top, "top", 10, "show the `N` most unusual rows")
 	_ = cmd.MarkFlagRequired("outcome") // It fails only for an unknown flag.
+	a.plotFlag(cmd, "what accounts for the most unusual rows")
 	a.outputFlag(cmd, "write every row's contributions to `FILE`")
 	return cmd
 }
@@ -65,6 +67,9 @@ func (f *explainFlags) run(ctx context.Context, a *app, path string) error {
 		opts.Top = shown
 	}
 	e, err := causal.Explain(ctx, model, data, f.outcome, opts)
+	if err == nil {
+		err = a.draw(func() (report.Figure, error) { return report.ExplanationFigure(e), nil })
+	}
 	if err == nil && a.output != "" {
 		err = table.WriteFile(a.output, e.Table(data))
 	}

@@ -2,16 +2,20 @@ package main
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/causalflow/causalflow/causal/report"
 	"github.com/causalflow/causalflow/flows"
 	"github.com/causalflow/causalflow/flows/catalog"
 	"github.com/causalflow/causalflow/internal/suggest"
 	"github.com/causalflow/causalflow/scm/density"
 )
+
+const plottedSamples = 10_000
 
 type flowFitFlags struct {
 	density.Options
@@ -43,6 +47,7 @@ constants. It stops when held-out rows no longer gain, unless --epochs is given.
 	flags.StringVar(&f.Intervened, "intervened", "", "leave out rows in which this `COLUMN` names a variable that an experiment set")
 	typeFlag(cmd, &f.types)
 	_ = cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kindNames(), cobra.ShellCompDirectiveNoFileComp))
+	a.plotFlag(cmd, "rows of the model over those of DATA")
 	a.outputFlag(cmd, "save the model as `MODEL`")
 	return cmd
 }
@@ -81,6 +86,15 @@ func (f *flowFitFlags) run(ctx context.Context, a *app, path string) (err error)
 	progress := a.progress("Training steps")
 	f.Training.Seed, f.Training.Progress = a.seed, func(r flows.Report) { progress(r.Steps, r.Total) }
 	model, err := density.Fit(ctx, data, f.Options)
+	if err == nil {
+		err = a.draw(func() (report.Figure, error) {
+			drawn, err := model.Sample(ctx, plottedSamples, rand.New(rand.NewPCG(a.seed, 0)))
+			if err != nil {
+				return report.Figure{}, err
+			}
+			return report.DensityFigure(data, drawn, "model"), nil
+		})
+	}
 	if err == nil && a.output != "" {
 		err = model.Save(a.output)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/causalflow/causalflow/causal/report"
 	"github.com/causalflow/causalflow/scm/density"
 	"github.com/causalflow/causalflow/scm/table"
 )
@@ -42,6 +43,7 @@ the least likely. A row with gaps gets the density of its other values, and no r
 		RunE:    func(cmd *cobra.Command, args []string) error { return runFlowScore(cmd.Context(), a, model, args[0]) },
 	}
 	densityFlag(cmd, &model)
+	a.plotFlag(cmd, "the spread of the scores")
 	a.outputFlag(cmd, "write DATA with log_density and anomaly_rank to `FILE`")
 	return cmd
 }
@@ -57,6 +59,12 @@ func runFlowScore(ctx context.Context, a *app, modelPath, dataPath string) error
 		return err
 	}
 	scores, err := model.Score(ctx, data)
+	if err == nil {
+		err = a.draw(func() (report.Figure, error) {
+			scored, err := table.New(table.NumberColumn("log_density", scores.LogDensity))
+			return report.DensityFigure(nil, scored, "scored rows"), err
+		})
+	}
 	if err == nil && a.output != "" {
 		err = table.WriteFile(a.output, scores.Table(data))
 	}
@@ -111,6 +119,7 @@ func newFlowSampleCommand(a *app) *cobra.Command {
 	}
 	densityFlag(cmd, &model)
 	cmd.Flags().IntVarP(&samples, "samples", "n", 1000, "draw `N` rows")
+	a.plotFlag(cmd, "the rows")
 	a.outputFlag(cmd, "write the rows to `FILE`")
 	return cmd
 }
@@ -141,6 +150,9 @@ func runFlowSample(ctx context.Context, a *app, modelPath string, samples int) e
 		if err != nil {
 			return err
 		}
+	}
+	if err := a.draw(func() (report.Figure, error) { return report.DensityFigure(nil, out.first, "sampled"), nil }); err != nil {
+		return err
 	}
 	if err := out.commit(); err != nil {
 		return err
@@ -174,6 +186,7 @@ given the rest of the row. Every other cell stays as typed.`,
 	}
 	densityFlag(cmd, &model)
 	cmd.Flags().BoolVar(&sample, "sample", false, "fill with a random draw, which keeps the spread of the data")
+	a.plotFlag(cmd, "the filled columns over the observed")
 	a.outputFlag(cmd, "write the filled table to `FILE`")
 	return cmd
 }
@@ -187,6 +200,9 @@ func runFlowImpute(ctx context.Context, a *app, modelPath, dataPath string, opts
 		return err
 	}
 	filled, counts, err := model.Impute(ctx, data, opts)
+	if err == nil {
+		err = a.draw(func() (report.Figure, error) { return report.DensityFigure(data, filled, "filled"), nil })
+	}
 	if err == nil && a.output != "" {
 		err = table.WriteFile(a.output, filled)
 	}

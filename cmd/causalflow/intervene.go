@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/causalflow/causalflow/causal"
+	"github.com/causalflow/causalflow/causal/report"
 	"github.com/causalflow/causalflow/internal/words"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/table"
@@ -38,6 +39,7 @@ compares the two. --given picks the units by their values beforehand. Without
 	cmd.Flags().StringArrayVar(&flags.given, "given", nil, "sample only units that meet a `CONDITION` such as z=1 or 'age>65'; repeat for several")
 	cmd.Flags().IntVarP(&flags.samples, "samples", "n", causal.DefaultSamples, "draw `N` samples")
 	_ = cmd.MarkFlagRequired("model") // It fails only for an unknown flag.
+	a.plotFlag(cmd, "each distribution without and with the intervention")
 	a.outputFlag(cmd, "write the samples to `FILE`")
 	return cmd
 }
@@ -61,6 +63,9 @@ func (f *interveneFlags) run(ctx context.Context, a *app) error {
 		return err
 	}
 	result, err := query.Intervene(ctx, model, f.samples)
+	if err == nil {
+		err = a.draw(func() (report.Figure, error) { return report.InterventionFigure(result), nil })
+	}
 	if err == nil && a.output != "" {
 		err = table.WriteFile(a.output, result.After)
 	}

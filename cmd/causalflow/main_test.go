@@ -95,4 +95,3 @@ func TestAnswer(t *testing.T) {
 		}
 	}
 }
-

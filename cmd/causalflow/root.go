@@ -15,6 +15,7 @@ type app struct {
 
 	json   bool
 	seed   uint64
+	plot   string // --plot, on the commands that call plotFlag
 	output string // -o, on the commands that call outputFlag
 
 	warnings []string
@@ -51,6 +52,7 @@ standard input. GRAPH is a file or the text itself, such as 'z -> x; x -> y'.`,
 		newExplainCommand(a),
 		newCheckCommand(a),
 		newSEMCommand(a),
+		newReportCommand(a),
 		newFlowCommand(a),
 	)
 	return root

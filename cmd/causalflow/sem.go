@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/causalflow/causalflow/causal/report"
 	"github.com/causalflow/causalflow/scm/linear"
 	"github.com/causalflow/causalflow/scm/table"
 )
@@ -44,6 +45,7 @@ missing cells count for the cells that they have.`,
 	cmd.Flags().StringVar(&flags.graph, "graph", "", "the model as a `GRAPH`: a file, or text such as 'f =~ a + b + c; y ~ f'")
 	cmd.Flags().BoolVar(&flags.options.Listwise, "listwise", false, "leave out every row with a missing cell, as lavaan does by default")
 	cmd.Flags().BoolVar(&flags.skipLinearity, "skip-linearity", false, "do not test the equations against flows")
+	a.plotFlag(cmd, "the path diagram")
 	a.outputFlag(cmd, "save the `MODEL`; a name that ends in .csv, .tsv, .xlsx or .parquet gets the estimates instead")
 	_ = cmd.MarkFlagRequired("graph") // It fails only for an unknown flag.
 	return cmd
@@ -63,6 +65,9 @@ func (f *semFlags) run(ctx context.Context, a *app, path string) error {
 	}
 	a.progress("Fitting")(0, 0)
 	result, err := f.analyse(ctx, data, spec, a.seed)
+	if err == nil {
+		err = a.draw(func() (report.Figure, error) { return report.PathFigure(ctx, result.Result) })
+	}
 	if err != nil {
 		return err
 	}

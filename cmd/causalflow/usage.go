@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/causalflow/causalflow/internal/chart"
 	"github.com/causalflow/causalflow/internal/suggest"
 )
 
@@ -59,7 +60,10 @@ func (a *app) checkFlags() error {
 	if a.json && a.outputIsStdout() {
 		return usagef("--json and -o %s both need standard output; give -o a file", a.output)
 	}
-	return nil
+	if a.plot == "" {
+		return nil
+	}
+	return chart.CheckPath(a.plot)
 }
 
 func (a *app) outputIsStdout() bool { return a.output == "-" || a.output == "/dev/stdout" }

@@ -64,7 +64,6 @@ func PValue(p float64) string {
 	return strconv.FormatFloat(p, 'f', 3, 64)
 }
 
-
 // And words a list: "a", "a and b", "a, b and c".
 func And[T any](items []T, word func(T) string) string {
 	worded := make([]string, len(items))
