@@ -81,9 +81,7 @@ func fitArms(ctx context.Context, s *study) (*arms, error) {
 	}
 	var jointErrors []float64
 	err := together(ctx, func() (err error) {
-		if a.joint, err = s.regress(ctx, "outcome", s.outcome, s.outcomeParents()); err == nil {
-			jointErrors, err = s.heldOut(ctx, a.joint)
-		}
+		a.joint, jointErrors, err = s.regressMean(ctx, "outcome", s.outcome, s.outcomeParents())
 		return err
 	}, func() (err error) {
 		if a.assignment, err = s.fitAssignment(ctx); err == nil {
@@ -137,7 +135,7 @@ func (s *study) fitRecording(ctx context.Context) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return expected(r, valuesOf(s.outcomeParents()), len(s.rows)), nil
+	return expected(r.Mechanism, valuesOf(s.outcomeParents()), len(s.rows)), nil
 }
 
 // fitArm blends the joint regression, which borrows from the other arms, with
@@ -145,7 +143,7 @@ func (s *study) fitRecording(ctx context.Context) ([]float64, error) {
 func (a *arms) fitArm(ctx context.Context, t float64, jointErrors []float64) error {
 	n, level := len(a.rows), a.levels[t]
 	level.chance = chances(a.assignment, t, n)
-	level.expected = expected(a.joint, a.treated(t), n)
+	level.expected = expected(a.joint.Mechanism, a.treated(t), n)
 	level.heldOut = perRow(n, func(i int) float64 { return jointErrors[i] * indicator(a.shows(t, i)) })
 	own := a.outcome
 	own.Data = slices.Clone(own.Data)
@@ -154,28 +152,26 @@ func (a *arms) fitArm(ctx context.Context, t float64, jointErrors []float64) err
 			own.Data[i] = math.NaN()
 		}
 	}
-	if len(a.covariates) > 0 && varies(own.Data) {
-		r, err := a.regress(ctx, "arm "+a.treatment.Spell(t), own, a.covariates)
-		if err != nil {
-			return err
-		}
-		ownErrors, err := a.heldOut(ctx, r)
+	if len(a.covariates) > 0 && a.standsAlone(own.Data) {
+		r, ownErrors, err := a.regressMean(ctx, "arm "+a.treatment.Spell(t), own, a.covariates)
 		if err != nil {
 			return err
 		}
 		share := a.stack(level.heldOut, ownErrors)
-		level.expected = blend(level.expected, expected(r, valuesOf(a.covariates), n), share)
+		level.expected = blend(level.expected, expected(r.Mechanism, valuesOf(a.covariates), n), share)
 		level.heldOut = blend(level.heldOut, ownErrors, share)
 	}
 	level.residuals = residualsOf(own.Data, level.expected)
 	return nil
 }
 
-// varies reports whether there are enough values, and enough unlike the commonest, to fit alone.
-func varies(values []float64) bool {
-	const fewestOthers = 10
-	seen := observedSorted(values)
-	return len(seen) >= fewestAlone && seen[0] != seen[len(seen)-fewestOthers] && seen[fewestOthers-1] != seen[len(seen)-1]
+// standsAlone reports whether an arm's outcomes are many and varied enough to
+// fit, and not so many that the joint regression is theirs already.
+func (a *arms) standsAlone(outcomes []float64) bool {
+	const fewestOthers, nearlyAll = 10, 0.95
+	seen := observedSorted(outcomes)
+	return len(seen) >= fewestAlone && float64(len(seen)) < nearlyAll*float64(len(a.joint.rows)) &&
+		seen[0] != seen[len(seen)-fewestOthers] && seen[fewestOthers-1] != seen[len(seen)-1]
 }
 
 // stack returns the share of the second prediction in the blend with the least squared error.

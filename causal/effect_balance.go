@@ -1,6 +1,7 @@
 package causal
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -40,8 +41,8 @@ type balancer struct {
 	start         []float64 // the weights to adjust, which sum to one
 	rows          []int     // those with any weight
 	centres, unit []float64
-	features      [][]float64 // standardised, in those rows
-	gram          mat.Cholesky
+	features      [][]float64   // standardised, in those rows
+	gram          *mat.Cholesky // nil if a feature is not finite
 }
 
 // newBalancer prepares the starting weights. Each feature's slack is about the
@@ -66,12 +67,17 @@ func newBalancer(start []float64, features [][]float64, slack []float64) *balanc
 		}
 		gram.SetSym(j, j, gram.At(j, j)*(1+1e-9)+slack[j]/effectiveRows(weights))
 	}
-	b.gram.Factorize(gram) // The slack makes it positive definite.
+	if factors := new(mat.Cholesky); factors.Factorize(gram) {
+		b.gram = factors
+	}
 	return b
 }
 
 // reach returns the weights, which sum to one and may be negative.
 func (b *balancer) reach(means []float64) []float64 {
+	if b.gram == nil {
+		return constant(math.NaN(), len(b.start))
+	}
 	gaps := mat.NewVecDense(len(means), perRow(len(means), func(j int) float64 { return (means[j] - b.centres[j]) / b.unit[j] }))
 	_ = b.gram.SolveVecTo(gaps, gaps) // It only warns of a poor condition, which the slack bounds.
 	factors := constant(1, len(b.rows))

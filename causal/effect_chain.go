@@ -32,21 +32,26 @@ type chain struct {
 	confounded []bool
 }
 
-func fitChain(ctx context.Context, s *study, redraws int) (*chain, []*regression, error) {
+// fitChain also returns the outcome's held-out errors.
+func fitChain(ctx context.Context, s *study, redraws int) (c *chain, heldOut []float64, err error) {
 	links := append(slices.Clone(s.mediators), s.outcome)
 	regressions := make([]*regression, len(links))
-	err := parallel.For(ctx, len(links), func(j int) (err error) {
-		regressions[j], err = s.regress(ctx, "chain", links[j], slices.Concat(s.outcomeParents(), links[:j]))
+	err = parallel.For(ctx, len(links), func(j int) (err error) {
+		if parents := slices.Concat(s.outcomeParents(), links[:j]); j < len(s.mediators) {
+			regressions[j], err = s.regress(ctx, "chain", links[j], parents)
+		} else {
+			regressions[j], heldOut, err = s.regressMean(ctx, "chain", links[j], parents)
+		}
 		return err
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	c := &chain{study: s, others: make([][]mechanism.Mechanism, max(redraws/s.fillings, 2*folds))}
+	c = &chain{study: s, others: make([][]mechanism.Mechanism, max(redraws/s.fillings, 2*folds))}
 	for j, r := range regressions {
 		c.fitted, c.confounded = append(c.fitted, r.Mechanism), append(c.confounded, slices.Contains(s.confounded, links[j].Name))
 	}
-	return c, regressions, parallel.For(ctx, len(c.others), func(k int) (err error) {
+	return c, heldOut, parallel.For(ctx, len(c.others), func(k int) (err error) {
 		c.others[k], err = s.redrawn(ctx, regressions, k)
 		return err
 	})

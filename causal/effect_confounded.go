@@ -149,7 +149,7 @@ func fitConfounded(ctx context.Context, s *study, source mechanism.Source) (*cha
 		}
 		factors := perRow(s.units, func(int) float64 { return rng.ExpFloat64() })
 		factor := func(row int) float64 { return factors[s.unit(row)] }
-		assignment, err := first.reweighted(ctx, factor)
+		assignment, err := first.reweighted(ctx, false, factor)
 		if err != nil {
 			return err
 		}

@@ -26,13 +26,13 @@ func byDose(ctx context.Context, s *study) (*Findings, error) {
 	d := &dosage{usual: make([]float64, len(s.rows)), features: featuresOf(s.covariates)}
 	var assignment mechanism.Conditional
 	err := together(ctx, func() (err error) {
-		var regressions []*regression
-		if d.chain, regressions, err = fitChain(ctx, s, shapeRedraws); err == nil {
-			d.heldOut, err = s.heldOut(ctx, regressions[0])
-		}
+		d.chain, d.heldOut, err = fitChain(ctx, s, shapeRedraws)
 		return err
-	}, func() (err error) {
-		assignment, err = s.fitAssignment(ctx)
+	}, func() error {
+		r, _, err := s.regressMean(ctx, "assignment", s.treatment, s.covariates)
+		if err == nil {
+			assignment = r.Given(valuesOf(s.covariates), len(s.rows))
+		}
 		return err
 	})
 	if err != nil {

@@ -43,6 +43,9 @@ func (s *study) throughGaps(ctx context.Context, estimate estimator) (*Findings,
 		return nil, err
 	}
 	found := s.pool(all)
+	if math.IsNaN(found.Value) || math.IsInf(found.Value, 0) {
+		return nil, fmt.Errorf("the %d rows give no finite estimate of the effect on %q; look for too few outcomes or for wild values", len(s.rows), s.Outcome)
+	}
 	if found.Sensitivity != nil {
 		found.Sensitivity.locate()
 	}

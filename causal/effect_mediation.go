@@ -19,11 +19,7 @@ func (s *study) mediate(from, crossed, to statistic) *Mediation {
 // correct the outcome's regression.
 func (a *arms) mediation(ctx context.Context, p cohort) (*Mediation, error) {
 	n := len(a.rows)
-	outcome, err := a.regress(ctx, "mediated", a.outcome, slices.Concat(a.outcomeParents(), a.mediators))
-	if err != nil {
-		return nil, err
-	}
-	heldOut, err := a.heldOut(ctx, outcome)
+	outcome, heldOut, err := a.regressMean(ctx, "mediated", a.outcome, slices.Concat(a.outcomeParents(), a.mediators))
 	if err != nil {
 		return nil, err
 	}
@@ -36,16 +32,16 @@ func (a *arms) mediation(ctx context.Context, p cohort) (*Mediation, error) {
 			shown.Data[i] = math.NaN()
 		}
 	}
-	predicted := switched
+	predicted, heldOutGaps := switched, make([]float64, n)
 	if seen := observedSorted(shown.Data); seen[0] < seen[len(seen)-1] {
-		nested, err := a.regress(ctx, "crossed", shown, a.covariates)
+		nested, heldOut, err := a.regressMean(ctx, "crossed", shown, a.covariates)
 		if err != nil {
 			return nil, err
 		}
-		predicted = expected(nested, valuesOf(a.covariates), n)
+		predicted, heldOutGaps = expected(nested, valuesOf(a.covariates), n), heldOut
 	}
 	untreated, gaps := a.weigh(a.from, p), residualsOf(shown.Data, predicted)
-	crossed := corrected(predicted, p.shares, untreated, gaps, gaps)
+	crossed := corrected(predicted, p.shares, untreated, gaps, heldOutGaps)
 
 	features := slices.Concat([][]float64{switched}, featuresOf(a.mediators))
 	slack := append(constant(0.1, len(features)), covariateSlack(len(a.features))...)

@@ -32,6 +32,7 @@ const (
 // A regression is a mechanism fitted to some of a study's rows.
 type regression struct {
 	mechanism.Mechanism
+	purpose string
 	rows    []int
 	child   mechanism.Column   // in those rows
 	parents []mechanism.Column // likewise
@@ -44,22 +45,26 @@ func (s *study) regress(ctx context.Context, purpose string, child mechanism.Col
 	r = &regression{rows: rowsWhere(len(child.Data), func(i int) bool { return !math.IsNaN(child.Data[i]) })}
 	columns := pickColumns(append([]mechanism.Column{child}, parents...), r.rows)
 	r.child, r.parents = columns[0], columns[1:]
-	purpose += "\x00" + child.Name + "\x00" + s.OutcomeLevel
+	r.purpose = purpose + "\x00" + child.Name + "\x00" + s.OutcomeLevel
 	s.notes.Lock()
-	r.options = mechanism.Options{Family: cmp.Or(s.Families[child.Name], s.Family), Weights: pick(s.weights, r.rows), Seed: s.Seed, Like: s.notes.fits[purpose]}
+	r.options = mechanism.Options{Family: cmp.Or(s.Families[child.Name], s.Family), Weights: pick(s.weights, r.rows), Seed: s.Seed, Like: s.notes.fits[r.purpose]}
 	s.notes.Unlock()
 	if err := s.discount(ctx, r); err != nil {
 		return nil, err
 	}
-	if r.Mechanism, err = mechanism.Fit(ctx, r.child, r.parents, r.options); err != nil {
+	if r.Mechanism, err = r.fit(ctx, r.options, false); err != nil {
 		return nil, err
 	}
+	s.remember(r)
+	return r, nil
+}
+
+func (s *study) remember(r *regression) {
 	s.notes.Lock()
 	defer s.notes.Unlock()
 	if !s.notes.settled {
-		s.notes.fits[purpose] = r.Mechanism
+		s.notes.fits[r.purpose] = r.Mechanism
 	}
-	return r, nil
 }
 
 // discount lowers the rows' weights by the design effect of their clusters. A curve
@@ -93,11 +98,11 @@ func (s *study) discount(ctx context.Context, r *regression) error {
 }
 
 // reweighted refits the coefficients with each of the study's rows weighed by a further factor.
-func (r *regression) reweighted(ctx context.Context, factor func(row int) float64) (mechanism.Mechanism, error) {
+func (r *regression) reweighted(ctx context.Context, meanOnly bool, factor func(row int) float64) (mechanism.Mechanism, error) {
 	options := r.options
 	options.Like = r.Mechanism
 	options.Weights = perRow(len(r.rows), func(k int) float64 { return r.options.Weights[k] * factor(r.rows[k]) })
-	return mechanism.Fit(ctx, r.child, r.parents, options)
+	return r.fit(ctx, options, meanOnly)
 }
 
 // unit returns the number of a row's cluster, or else of the row.
@@ -117,7 +122,7 @@ func (s *study) heldOut(ctx context.Context, r *regression) ([]float64, error) {
 		left := func(row int) bool { return order[s.unit(row)]%folds == fold }
 		blind := r.Mechanism
 		if len(r.rows) <= foldedRows || s.clusters != nil {
-			if blind, err = r.reweighted(ctx, func(row int) float64 { return indicator(!left(row)) }); err != nil {
+			if blind, err = r.reweighted(ctx, true, func(row int) float64 { return indicator(!left(row)) }); err != nil {
 				return err
 			}
 		}
@@ -130,12 +135,12 @@ func (s *study) heldOut(ctx context.Context, r *regression) ([]float64, error) {
 }
 
 // redrawn returns the k-th other fit that the data support as well. The
-// posterior knows nothing of clusters or sampling weights, so with those it is
-// a Bayesian bootstrap.
+// posterior knows nothing of clusters, of sampling weights or of the noise
+// around a least-squares mean, so with those it is a Bayesian bootstrap.
 func (s *study) redrawn(ctx context.Context, regressions []*regression, k int) ([]mechanism.Mechanism, error) {
 	rng := rand.New(rand.NewPCG(s.Seed, redrawStream|uint64(k)))
 	var factors []float64
-	if s.clusters != nil || s.Weights != "" {
+	if _, plain := regressions[len(regressions)-1].Mechanism.(withMean); plain || s.clusters != nil || s.Weights != "" {
 		factors = perRow(s.units, func(int) float64 { return rng.ExpFloat64() })
 	}
 	drawn := make([]mechanism.Mechanism, len(regressions))
@@ -145,7 +150,7 @@ func (s *study) redrawn(ctx context.Context, regressions []*regression, k int) (
 			continue
 		}
 		var err error
-		if drawn[j], err = r.reweighted(ctx, func(row int) float64 { return factors[s.unit(row)] }); err != nil {
+		if drawn[j], err = r.reweighted(ctx, len(s.Quantiles) == 0, func(row int) float64 { return factors[s.unit(row)] }); err != nil {
 			return nil, err
 		}
 	}
@@ -153,6 +158,9 @@ func (s *study) redrawn(ctx context.Context, regressions []*regression, k int) (
 }
 
 func expected(m mechanism.Mechanism, parents [][]float64, rows int) []float64 {
+	if plain, ok := m.(withMean); ok {
+		m = plain.mean
+	}
 	means := make([]float64, rows)
 	m.Given(parents, rows).Mean(means)
 	return means
