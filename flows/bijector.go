@@ -1,6 +1,10 @@
 package flows
 
-import "github.com/causalflow/causalflow/flows/ad"
+import (
+	"slices"
+
+	"github.com/causalflow/causalflow/flows/ad"
+)
 
 // A Bijector is an invertible layer. Its tensors have a row for each dimension
 // and a column for each observation; the context is nil if there is none.
@@ -91,20 +95,28 @@ func (c Chain) Params() []*ad.Param {
 func (c Chain) Adapt(phase Phase, x, context *ad.Tensor) error {
 	reached := 0
 	for i, layer := range c {
-		adapter, ok := layer.(Adapter)
-		if !ok {
+		if !adapts(layer) {
 			continue
 		}
 		var err error
 		if x, _, err = c[reached:i].Forward(x, context); err != nil {
 			return err
 		}
-		if err = adapter.Adapt(phase, x, context); err != nil {
+		if err = layer.(Adapter).Adapt(phase, x, context); err != nil {
 			return err
 		}
 		reached = i
 	}
 	return nil
+}
+
+// adapts looks inside chains, so that no data are pushed through layers for nothing.
+func adapts(layer Bijector) bool {
+	if chain, ok := layer.(Chain); ok {
+		return slices.ContainsFunc(chain, adapts)
+	}
+	_, ok := layer.(Adapter)
+	return ok
 }
 
 // AfterStep passes the call on to each Stepper.

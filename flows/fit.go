@@ -48,7 +48,7 @@ func (f *Flow) likelihood(first bool) Objective {
 		return rows.Slice(0, f.Dim()), context
 	}
 	layers, logVolume := Chain{f.Layers}, f.data.logVolume()
-	return Objective{
+	objective := Objective{
 		Params: layers.Params(),
 		Loss: func(rows *ad.Tensor) (*ad.Tensor, error) {
 			x, context := split(rows)
@@ -58,13 +58,16 @@ func (f *Flow) likelihood(first bool) Objective {
 			}
 			return logDensity.ScaleShift(-1, logVolume), nil
 		},
-		Adapt: func(phase Phase, rows *ad.Tensor) error {
+		AfterStep: layers.AfterStep,
+	}
+	if adapts(layers) {
+		objective.Adapt = func(phase Phase, rows *ad.Tensor) error {
 			if phase == Start && !first {
 				return nil
 			}
 			x, context := split(rows)
 			return layers.Adapt(phase, x, context)
-		},
-		AfterStep: layers.AfterStep,
+		}
 	}
+	return objective
 }
