@@ -20,7 +20,7 @@ func (r *Report) Findings() (sentences []string) {
 		sentences = append(sentences, r.whatIfFinding())
 	}
 	if r.diagnosis.Contradicted {
-		sentences = append(sentences, fmt.Sprintf("Take care with every number here: the data contradict the model in %s, listed under Checks.", words.Count(len(r.diagnosis.Verdict), "way")))
+		sentences = append(sentences, fmt.Sprintf("Take care with every number here: the checks found %s in the model. The first: %s", words.Count(len(r.diagnosis.Verdict), "fault"), r.diagnosis.Verdict[0]))
 	}
 	if r.found != nil {
 		sentences = append(sentences, r.discoveryFinding())
@@ -79,17 +79,26 @@ func (r *Report) whatIfFinding() string {
 	followers := slices.DeleteFunc(slices.Clone(r.whatIf.Changes), func(c causal.Change) bool {
 		return slices.ContainsFunc(r.whatIf.Do, func(do causal.Intervention) bool { return do.Variable() == c.Variable })
 	})
-	if len(followers) == 0 {
-		return fmt.Sprintf("With %s, nothing else would change: in this graph no other variable follows.", r.whatIf.Policy())
+	outcome := "nothing else would change: in this graph no other variable follows"
+	if len(followers) > 0 {
+		outcome = words.And(followers[max(0, len(followers)-mostNamed):], describeChange)
 	}
-	text := fmt.Sprintf("With %s, %s.", r.whatIf.Policy(), words.And(followers[max(0, len(followers)-mostNamed):], describeChange))
-	guessed := slices.DeleteFunc(r.graph.Undecided(), func(edge dag.Edge) bool {
-		return !slices.ContainsFunc(r.whatIf.Changes, func(c causal.Change) bool { return c.Variable == edge.To })
+	var reached []string
+	for _, c := range r.whatIf.Changes {
+		reached = append(reached, c.Variable)
+	}
+	if guessed := r.undecidedAt(reached...); len(guessed) > 0 {
+		return fmt.Sprintf("The data alone cannot say what would happen with %s, because they leave %s undecided. Settle that with --tiers, --require or --graph. If the guesses are right, %s.",
+			r.whatIf.Policy(), listEdges(guessed), outcome)
+	}
+	return fmt.Sprintf("With %s, %s.", r.whatIf.Policy(), outcome)
+}
+
+// undecidedAt returns the undecided edges that touch any of the variables.
+func (r *Report) undecidedAt(names ...string) []dag.Edge {
+	return slices.DeleteFunc(r.graph.Undecided(), func(edge dag.Edge) bool {
+		return !slices.Contains(names, edge.From) && !slices.Contains(names, edge.To)
 	})
-	if len(guessed) > 0 {
-		text += " That rests on guessed directions: " + listEdges(guessed) + "."
-	}
-	return text
 }
 
 func describeChange(c causal.Change) string {

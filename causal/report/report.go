@@ -122,7 +122,8 @@ func (r *Report) estimateEffects(ctx context.Context) error {
 	rows := r.sample(effectRows)
 	for _, l := range r.links {
 		cause, outcome := r.Model.Node(l.from), r.Model.Node(l.to)
-		if len(r.effects) == mostEffects || l.Kind == dag.Undecided || outcome.Type == mechanism.Unordered || cause.Formula != "" {
+		// An undecided edge at the cause leaves open what to adjust for.
+		if len(r.effects) == mostEffects || len(r.undecidedAt(l.From)) > 0 || outcome.Type == mechanism.Unordered || cause.Formula != "" {
 			continue
 		}
 		ends := contrast(cause.Variable, r.world.Values[l.from])

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"strconv"
@@ -60,7 +61,7 @@ func New(title, x, y string) *Chart {
 		style = Text(SmallText, Grey)
 		style.XAlign, style.YAlign = axis.Tick.Label.XAlign, axis.Tick.Label.YAlign
 		axis.Tick.Label, axis.Tick.Marker, axis.Tick.Length = style, plot.TickerFunc(roundTicks), 3
-		axis.Color, axis.Tick.Color, axis.Padding = Grey, Grey, 4
+		axis.Color, axis.Tick.Color, axis.Padding = Grey, Grey, 0
 	}
 	return &Chart{title: title, plot: p}
 }
@@ -106,6 +107,7 @@ func (c *Chart) Rows(labels []string) {
 	}
 	c.plot.Y.Tick.Marker, c.plot.Y.Tick.Width, c.plot.Y.Width, c.rows = ticks, 0, 0, len(labels)
 	c.Include(nil, []float64{0.5, 0.5 - float64(len(labels))})
+	c.plot.Y.Label.Text, c.plot.Y.Tick.Length = "", 4
 	c.plot.X.Label.Text = Fit(c.plot.X.Label.Text, c.plot.X.Label.TextStyle, 0.55*Width)
 }
 
@@ -120,7 +122,7 @@ func (c *Chart) Include(x, y []float64) {
 	}
 }
 
-// Frame fixes the axes. Call it last.
+// Frame sets what the axes span, whatever has been drawn.
 func (c *Chart) Frame(left, right, bottom, top float64) {
 	c.plot.X.Min, c.plot.X.Max, c.plot.Y.Min, c.plot.Y.Max = left, right, bottom, top
 }
@@ -133,6 +135,13 @@ func (c *Chart) Panel() Panel {
 	height := vg.Length(Height)
 	if c.rows > 0 {
 		height = 80 + rowHeight*vg.Length(max(c.rows, 3))
+	}
+	for _, axis := range []*plot.Axis{&c.plot.X, &c.plot.Y} {
+		if !finite(axis.Max - axis.Min) { // Nothing was drawn.
+			axis.Min, axis.Max = 0, 1
+		}
+		slack := cmp.Or(axis.Max-axis.Min, math.Abs(axis.Max), 1) / 50 // keeps a mark on the edge from being clipped
+		axis.Min, axis.Max = axis.Min-slack, axis.Max+slack
 	}
 	return Panel{c.title, Width, height, func(canvas draw.Canvas) {
 		canvas = draw.Crop(canvas, margin, -2*margin, margin, -margin)
