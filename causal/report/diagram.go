@@ -108,7 +108,11 @@ func PathFigure(ctx context.Context, fit *linear.Result) (Figure, error) {
 		default:
 			continue
 		}
-		d.connect(edge, math.Abs(p.Standardised)/2, inkOfSign(p.Estimate), fmt.Sprintf("%.2f", p.Standardised))
+		ink := inkOfSign(p.Estimate)
+		if edge.Kind == dag.Bidirected {
+			ink = chart.Grey
+		}
+		d.connect(edge, math.Abs(p.Standardised)/2, ink, fmt.Sprintf("%.2f", p.Standardised))
 	}
 	return d.figure(ctx, "The path diagram")
 }
@@ -154,7 +158,7 @@ func (d *diagram) figure(ctx context.Context, title string) (Figure, error) {
 			a.draw(c)
 		}
 		for _, a := range d.arrows {
-			c.FillText(centred(chart.SmallText), a.labelAt, a.label)
+			a.drawLabel(c)
 		}
 		for _, b := range d.boxes {
 			b.draw(c)
@@ -203,6 +207,19 @@ func (a arrow) draw(c draw.Canvas) {
 	}
 	c.SetLineStyle(style)
 	c.Stroke(path)
+}
+
+// drawLabel clears its ground first, since other arrows may pass behind it.
+func (a arrow) drawLabel(c draw.Canvas) {
+	if a.label == "" {
+		return
+	}
+	style := centred(chart.SmallText)
+	style.Color = a.ink
+	half := vg.Point{X: style.Width(a.label) / 2, Y: chart.SmallText / 2}
+	c.SetColor(color.White)
+	c.Fill(vg.Rectangle{Min: a.labelAt.Sub(half), Max: a.labelAt.Add(half)}.Path())
+	c.FillText(style, a.labelAt, a.label)
 }
 
 // drawHead tips the spline's end, and pulls the end back so that it does not blunt the tip.

@@ -24,7 +24,7 @@ type Figure struct{ panels []chart.Panel }
 // extension. SVG takes names in any script; PNG only Latin, Greek and Cyrillic.
 func (f Figure) WriteFile(path string) error {
 	columns := figureColumns
-	if len(f.panels) == 4 {
+	if len(f.panels)%2 == 0 && len(f.panels) <= 6 { // Panels often come in pairs.
 		columns = 2
 	}
 	return chart.Grid(columns, f.panels...).WriteFile(path)
