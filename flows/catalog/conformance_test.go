@@ -9,7 +9,11 @@ import (
 )
 
 // allowances loosen the suite for the kinds that are only as exact as their solvers.
-var allowances = map[string]flowtest.Options{}
+var allowances = map[string]flowtest.Options{
+	"cnf": solved, "ffjord": solved, "rnode": solved,
+}
+
+var solved = flowtest.Options{Tolerance: 1e-6, Grid: 80}
 
 func mustBuild(t testing.TB, spec Spec) *Model {
 	t.Helper()

@@ -16,4 +16,15 @@ var recipes = []recipe{
 	linearRationalSpline,
 	nsf,
 	nsfCoupling,
+
+	iResNet,
+	residualFlow,
+	iDenseNet,
+	implicit,
+	monotone,
+
+	cnf,
+	ffjord,
+	rnode,
+	anode,
 }
