@@ -29,6 +29,17 @@ func (c *cell) at(table []float64) float64 {
 	return (c.weights[0]*t[0] + c.weights[1]*t[1]) + (c.weights[2]*t[2] + c.weights[3]*t[3])
 }
 
+// reined returns a cell that lies at most a few steps beyond the knots. The
+// product of two extrapolations would otherwise grow as a square.
+func (c *cell) reined() *cell {
+	const reach = 4
+	if t := c.weights[1]; t > reach+1 || t < -reach {
+		t = min(max(t, -reach), reach+1)
+		return &cell{c.first, [4]float64{1 - t, t}}
+	}
+	return c
+}
+
 // points is the number of entries in a shape.
 func (a *axis) points() int { return len(a.Knots) + a.Levels }
 

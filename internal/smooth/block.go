@@ -12,6 +12,8 @@ const (
 	vague = 1e-2
 	// Precisions are tuned within these limits.
 	leastPrecision, mostPrecision = 1e-6, 1e18
+	// The decay has a normal prior. A cubic smoothing spline's decay is 4.
+	usualDecay, decayVariance = 5, 6
 )
 
 // A block is a term while it is being fitted. Its coefficients share a prior
@@ -105,7 +107,6 @@ func (b *block) retune() {
 // retuneDecay takes Newton steps in the decay, and returns the squared size of
 // the coefficients under it.
 func (b *block) retuneDecay(freedom float64) (size float64) {
-	usual, doubt := tune("decay", 5), tune("doubt", 2.5)
 	target := simd.Dot(b.freedom, b.roughness)
 	for step := 0; ; step++ {
 		var first, second float64
@@ -118,8 +119,8 @@ func (b *block) retuneDecay(freedom float64) (size float64) {
 			return size
 		}
 		mean := first / size
-		slope := (target-freedom*mean)/2 - (b.decay-usual)/(doubt*doubt)
-		bend := freedom*(second/size-mean*mean)/2 + 1/(doubt*doubt)
+		slope := (target-freedom*mean)/2 - (b.decay-usualDecay)/decayVariance
+		bend := freedom*(second/size-mean*mean)/2 + 1.0/decayVariance
 		b.decay = min(max(b.decay+min(max(slope/bend, -1), 1), 0), 14)
 	}
 }

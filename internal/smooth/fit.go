@@ -2,6 +2,8 @@ package smooth
 
 import (
 	"context"
+	"errors"
+	"math"
 )
 
 // A Noise is a way to treat the density of the residuals.
@@ -50,10 +52,14 @@ func Fit(ctx context.Context, y []float64, inputs []*Input, opts Options) (Estim
 			return Estimate{}, err
 		}
 	}
-	if err := winner.settle(ctx, settled+float64(len(y))/1e5, int(tune("final", 6))); err != nil {
+	sweeps := 6
+	if len(y) > 2*revisalRows {
+		sweeps = 2 // Newton's method starts close
+	}
+	if err := winner.settle(ctx, settled, sweeps); err != nil {
 		return Estimate{}, err
 	}
-	return winner.estimate(opts.Noise), nil
+	return winner.finish(opts.Noise)
 }
 
 // Refit fits m's coefficients and noise to other rows. It keeps the terms, their
@@ -74,7 +80,15 @@ func (m *Model) Refit(ctx context.Context, y []float64, columns [][]float64, wei
 		return Estimate{}, err
 	}
 	if m.Noise.Gaussian() {
-		return f.estimate(Gaussian), nil
+		return f.finish(Gaussian)
 	}
-	return f.estimate(Learned), nil
+	return f.finish(Learned)
+}
+
+func (f *fitter) finish(noise Noise) (Estimate, error) {
+	estimate := f.estimate(noise)
+	if math.IsNaN(estimate.Evidence) {
+		return Estimate{}, errors.New("the fit broke down; look for extreme values in the data, or choose the linear mechanism")
+	}
+	return estimate, nil
 }

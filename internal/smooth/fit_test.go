@@ -81,7 +81,7 @@ func TestALongTableIsFittedInFull(t *testing.T) {
 func TestLinksInvertAndKnowTheirSlopes(t *testing.T) {
 	floor, ceiling, margins := new(2.0), new(5.0), []float64{0.5, 0.5}
 	y := []float64{2.001, 2.3, 3, 4.7, 4.999}
-	for _, link := range []Link{{}, {floor, nil, nil}, {floor, ceiling, nil}, {floor, nil, margins}, {floor, ceiling, margins}} {
+	for _, link := range []Link{{}, {floor, nil, nil, 0}, {floor, nil, nil, 2}, {floor, ceiling, nil, 0}, {floor, nil, margins, 0}, {floor, ceiling, margins, 0}} {
 		const step = 1e-8
 		u, logSlope, moved := make([]float64, len(y)), make([]float64, len(y)), slices.Clone(y)
 		floats.AddConst(step, moved)

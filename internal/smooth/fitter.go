@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/causalflow/causalflow/internal/logspline"
@@ -23,12 +24,12 @@ type fitter struct {
 	target   []float64
 	logSlope float64
 
-	location, scale    *Regression
-	noise              Noise // the kind that is being fitted for now
-	opening, converged bool
-	loss               *loss
-	tails              int // the index of the Student loss
-	evidence           float64
+	location, scale *Regression
+	noise           Noise // the kind that is being fitted for now
+	converged       bool
+	loss            *loss
+	tails           int // the index of the Student loss
+	evidence        float64
 
 	e, over, slope, bend, leverage []float64 // over is one over the scale
 }
@@ -44,7 +45,7 @@ func newFitter(s sample, shape form, opts Options) (*fitter, error) {
 		return nil, errConstant
 	}
 	terms := Terms{Curves: opts.Curves, Interactions: opts.Interactions, Logs: (link.String() == "identity") == shape.index}
-	f := &fitter{response: Response{Link: link, Centre: centre, Unit: unit}, location: NewRegression(s.inputs, len(u), terms), opening: true}
+	f := &fitter{response: Response{Link: link, Centre: centre, Unit: unit}, location: NewRegression(s.inputs, len(u), terms)}
 	if shape.index {
 		f.location.terms.Interactions = false // until the terms have become the index
 	}
@@ -116,7 +117,7 @@ func (f *fitter) ofScale(_, score, curvature []float64) float64 {
 	value, expected := f.logLikelihood(), f.loss.information()
 	pivot := expected.cross / expected.location
 	for i, e := range f.e {
-		score[i] = f.weights[i]*((pivot-e)*f.slope[i]-1) + f.leverage[i]
+		score[i] = f.weights[i]*((pivot-e)*f.slope[i]-1+f.location.scale.squeeze(i)) + f.leverage[i]
 		curvature[i] = f.weights[i] * (expected.scale - pivot*expected.cross)
 	}
 	return value
@@ -260,6 +261,8 @@ func (f *fitter) estimate(noise Noise) Estimate {
 	if w := f.location.warp; w != nil {
 		m.Warp = w.freeze(f.location)
 	}
+	const slack = 0.5
+	m.ScaleLimits = &[2]float64{floats.Min(f.scale.eta) - slack, floats.Max(f.scale.eta) + slack}
 	host := f.location
 	if host.scale == nil {
 		host = f.scale

@@ -128,14 +128,12 @@ func (r *Regression) hoist(joined *block) {
 	}
 	j := joined.Factors[0].Input
 	inner := slices.IndexFunc(r.blocks, func(b *block) bool { return b.Inner && b.reads(j) })
-	if in := r.inputs[j]; inner < 0 || in.Levels == 0 && in.distinct > 2 {
+	if inner < 0 || !r.inputs[j].category() {
 		return
 	}
 	moved := r.blocks[inner]
-	r.blocks = slices.DeleteFunc(r.blocks, func(b *block) bool {
-		return b != moved && b.name() == name{{j + 1, moved.Factors[0].Shapes[0], moved.width() > 1, false}}
-	})
 	moved.Inner = false
+	r.blocks = slices.DeleteFunc(r.blocks, func(b *block) bool { return b != moved && b.name() == moved.name() })
 	moved.setPrior(1)
 	r.evaluateIndex()
 	r.respaceIndex()

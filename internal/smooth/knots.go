@@ -52,7 +52,7 @@ func (s spacing) merit(probes []float64, low, high float64) float64 {
 	for _, x := range probes {
 		merit -= s.logGap(x) / float64(len(probes))
 	}
-	return merit - tune("distortion", 0.15)*(max(s.logGap(low), s.logGap(high))-math.Log(s.width))
+	return merit - 0.15*(max(s.logGap(low), s.logGap(high))-math.Log(s.width))
 }
 
 // placeKnots spans the sorted values, and reports whether the steps are equal.

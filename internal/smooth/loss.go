@@ -96,7 +96,7 @@ func learnedLoss(d *logspline.Density, rows float64) *loss {
 	for k, z := range below {
 		below[k] = normal.CDF(z)
 	}
-	blur := max(tune("blur", 1.2)/math.Cbrt(rows)/step, 0.8)
+	blur := max(1.2/math.Cbrt(rows)/step, 0.8)
 	kernel := make([]float64, 2*int(6*blur)+1)
 	for k := range kernel {
 		distance := float64(k-len(kernel)/2) / blur
@@ -110,7 +110,7 @@ func learnedLoss(d *logspline.Density, rows float64) *loss {
 	density = density[len(kernel)/2:][:lossPoints]
 	for k := range density {
 		t := step * float64(k-lossPoints/2)
-		density[k] += tune("floor", 0.3) / (rows * unit * (1 + t*t) * (1 + t*t))
+		density[k] += 0.3 / (rows * unit * (1 + t*t) * (1 + t*t))
 	}
 	return newLoss(centre, unit*step, density)
 }

@@ -23,9 +23,11 @@ import (
 // with encoding/json, and must pass [Model.Validate] after loading.
 type Model struct {
 	Response
-	Location *Predictor         `json:"location"`
-	LogScale *Predictor         `json:"log_scale"`
-	Noise    *logspline.Density `json:"noise"`
+	Location *Predictor `json:"location"`
+	LogScale *Predictor `json:"log_scale"`
+	// ScaleLimits, if set, hold LogScale near the values that it took in the data.
+	ScaleLimits *[2]float64        `json:"log_scale_limits,omitempty"`
+	Noise       *logspline.Density `json:"noise"`
 	// Rows is the effective number of rows behind the fit.
 	Rows float64 `json:"rows"`
 
@@ -113,7 +115,7 @@ func (m *Model) String() string {
 // scale were fitted jointly with the location, so they move with it.
 func (m *Model) Redraw(rng *rand.Rand) *Model {
 	shift := randomShift(rng)
-	drawn := &Model{Response: m.Response, Location: m.Location.shifted(shift), Noise: m.redrawNoise(rng), Rows: m.Rows}
+	drawn := &Model{Response: m.Response, Location: m.Location.shifted(shift), ScaleLimits: m.ScaleLimits, Noise: m.redrawNoise(rng), Rows: m.Rows}
 	if drawn.LogScale = m.LogScale.shifted(shift); m.LogScale.Constant() {
 		drawn.LogScale = m.LogScale.Redraw(rng)
 	}
@@ -156,7 +158,7 @@ type Batch struct {
 	Location, Scale []float64
 }
 
-// logScaleLimit keeps a scale finite however far it is extrapolated.
+// logScaleLimit keeps a scale finite, whatever a step or a file says.
 const logScaleLimit = 25
 
 // Given evaluates the model's predictors at the rows of the columns.
@@ -165,6 +167,9 @@ func (m *Model) Given(columns [][]float64, rows int) Batch {
 	b := Batch{m, both[:rows], both[rows:]}
 	m.Location.Eval(b.Location, columns)
 	m.LogScale.Eval(b.Scale, columns)
+	if m.ScaleLimits != nil {
+		simd.Clamp(b.Scale, b.Scale, m.ScaleLimits[0], m.ScaleLimits[1])
+	}
 	exponentiate(b.Scale, b.Scale, 1)
 	return b
 }

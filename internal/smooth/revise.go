@@ -237,7 +237,8 @@ func (r *Regression) widen(b *block) *block {
 		if len(factors) == 1 {
 			shapes = r.inputs[own.Input].curves(own.Shapes[0], count+9)
 		}
-		if grown := width / count * len(shapes); count > 1 && len(shapes) > count && own.Shapes[1] == shapes[1] && roughest > tune("widen", 0.3) && grown <= widest {
+		extends := count > 1 && len(shapes) > count && slices.Equal(own.Shapes, shapes[:count])
+		if grown := width / count * len(shapes); extends && roughest > 0.3 && grown <= widest {
 			factors[f].Shapes, width = shapes, grown
 		}
 	}

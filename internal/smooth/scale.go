@@ -1,6 +1,7 @@
 package smooth
 
 import (
+	"math"
 	"slices"
 
 	"github.com/causalflow/causalflow/internal/simd"
@@ -16,10 +17,24 @@ type scaleFit struct {
 	drift *block
 	// coupling is the change of location that a change of log-scale resembles most.
 	coupling, sizes []float64
+	// grain is a trace of noise that every row is taken to have. Without it the
+	// scale would shrink without end wherever the response is tied or exact.
+	grain float64
 }
 
 func newScaleFit(f *fitter) *scaleFit {
-	return &scaleFit{f, newBlock(1, 4), make([]float64, len(f.y)), make([]float64, len(f.y))}
+	return &scaleFit{
+		fitter: f, drift: newBlock(1, 4), coupling: make([]float64, len(f.y)), sizes: make([]float64, len(f.y)),
+		grain: 0.03 * math.Exp(simd.Dot(f.weights, f.scale.eta)/f.total),
+	}
+}
+
+// squeeze is the square of the grain in units of a row's scale.
+func (j *scaleFit) squeeze(i int) float64 {
+	if j == nil {
+		return 0
+	}
+	return j.grain * j.grain * j.over[i] * j.over[i]
 }
 
 func (j *scaleFit) parts() []*block {
@@ -45,12 +60,15 @@ func (j *scaleFit) evaluate() {
 	}
 }
 
-// correction is the scale's share of the restricted likelihood.
-func (j *scaleFit) correction() float64 {
+// correction is what the leverages and the grain add to the log-likelihood.
+func (j *scaleFit) correction() (sum float64) {
 	if j == nil {
 		return 0
 	}
-	return simd.Dot(j.leverage, j.scale.eta)
+	for i, weight := range j.weights {
+		sum -= weight * j.squeeze(i) / 2
+	}
+	return sum + simd.Dot(j.leverage, j.scale.eta)
 }
 
 // prepare follows ofLocation, and builds the scale's own normal equations.
@@ -61,8 +79,8 @@ func (j *scaleFit) prepare() {
 	expected, r := j.loss.information(), j.scale
 	for i, e := range j.e {
 		pull, bend := -e*j.slope[i], max(-j.bend[i], 0)
-		r.score[i] = j.weights[i]*(pull-1) + j.leverage[i]
-		r.curvature[i] = j.weights[i] * (expected.scale + max(pull, 0) + e*e*bend) / 2
+		r.score[i] = j.weights[i]*(pull-1+j.squeeze(i)) + j.leverage[i]
+		r.curvature[i] = j.weights[i] * (expected.scale + max(pull, 0) + e*e*bend + 4*j.squeeze(i)) / 2
 		j.sizes[i] = 1 / j.over[i]
 		j.coupling[i] = j.sizes[i] * (expected.cross + e*bend) / (expected.location + bend)
 	}

@@ -11,8 +11,10 @@ const raceRows, revisalRows = 6000, 50_000
 
 // A form is a way to build a model, which no coming or going of terms can change.
 type form struct {
-	link                 Link
-	warped, index, early bool
+	link          Link
+	warped, index bool
+	// early makes the index of the linear terms, without waiting for curves.
+	early bool
 }
 
 func formsOf(opts Options, inputs int) []form {
@@ -40,8 +42,9 @@ func formsOf(opts Options, inputs int) []form {
 type runner struct {
 	*fitter
 	form
-	opts  Options
-	round int
+	opts    Options
+	round   int
+	opening bool
 	// standing is the evidence so far, and hope about the most that it may yet become.
 	standing, hope float64
 	finished       bool
@@ -56,7 +59,7 @@ func race(ctx context.Context, s sample, opts Options) (*runner, error) {
 		if err != nil {
 			return nil, err
 		}
-		field = append(field, &runner{fitter: f, form: shape, opts: opts, standing: math.Inf(-1)})
+		field = append(field, &runner{fitter: f, form: shape, opts: opts, opening: true, standing: math.Inf(-1)})
 	}
 	for {
 		leader := field[0]
@@ -79,7 +82,7 @@ func race(ctx context.Context, s sample, opts Options) (*runner, error) {
 // sample that can reveal finer terms.
 func (r *runner) extend(ctx context.Context, all sample) error {
 	r.move(all.thinned(revisalRows))
-	for r.finished, r.round = false, mostRevisals-4; !r.finished; {
+	for r.finished, r.round = false, mostRevisals-3; !r.finished; {
 		if err := r.advance(ctx, false); err != nil {
 			return err
 		}
@@ -95,71 +98,74 @@ func (r *runner) advance(ctx context.Context, rivals bool) error {
 	if r.finished {
 		return nil
 	}
-	steps := int(tune("steps", 4))
+	sweeps := 4
 	if r.index {
-		steps = int(tune("isteps", 8))
+		sweeps = 8
 	}
-	if err := r.settle(ctx, tune("tol", 1), steps); err != nil {
+	if err := r.settle(ctx, 1, sweeps); err != nil {
 		return err
 	}
-	r.round++
-	before, opening := r.standing, r.opening
-	if rivals && !opening {
-		r.standing = r.estimateEvidence(r.opts.Noise)
-		debugRound(r)
+	if r.round++; math.IsNaN(r.evidence) {
+		r.retire()
+		return nil
 	}
-	if opening {
-		r.hope = math.Inf(1)
+	if r.opening {
 		r.open()
 		return nil
 	}
-	changed := r.round < mostRevisals && r.revise()
-	if r.location.pure && !changed && r.converged {
-		r.location.pure = false
-		changed = r.location.Revise(r.ofLocation)
+	before := r.standing
+	if rivals {
+		r.standing = r.estimateEvidence(r.opts.Noise)
 	}
-	r.hope = r.standing + tune("gained", 1)*min(max(r.standing-before, 0), 0.1*r.total) + tune("promise", 2)*(r.location.promise+r.scale.promise) + tune("slack", 5)
+	changed := r.round < mostRevisals && r.revise()
+	const slack = 5
+	gained := min(max(r.standing-before, 0), 0.1*r.total)
+	r.hope = r.standing + gained + 2*(r.location.promise+r.scale.promise) + slack
 	if !changed && (r.converged || r.round >= mostRevisals) {
 		r.finished, r.hope = true, r.standing
 	}
 	return nil
 }
 
-// open revises the location under Gaussian noise. A flexible noise or scale
-// would take a curve that is still missing for outliers.
+// open revises the location once under Gaussian noise, since a flexible noise
+// or scale would take a missing curve for outliers, and then ends the opening.
 func (r *runner) open() {
+	r.hope = math.Inf(1)
 	if r.round == 1 && !r.early && r.location.Revise(r.ofLocation) {
 		return
 	}
-	if r.index && !r.early && r.round == 1 {
-		r.retire()
-		return
-	}
-	r.opening = false
-	if r.index {
-		r.location.terms.Interactions, r.location.pure = r.opts.Interactions, true
-		if !r.location.nest() || !r.location.Revise(r.ofLocation) || !r.location.bendsIndex() {
-			r.retire()
-		}
-	}
-	if r.warped && (r.location.warp == nil || r.location.system.worth(r.location.warp.shape) < 0) {
+	r.opening, r.noise = false, r.opts.Noise
+	if !r.differs() {
 		r.retire()
 	}
-	r.noise = r.opts.Noise
 }
 
-// retire ends a form that has turned out to be no more than a simpler one.
+// differs reports whether the form adds anything to the simpler ones in the race.
+func (r *runner) differs() bool {
+	location := r.location
+	switch {
+	case r.warped:
+		return location.warp != nil && location.system.worth(location.warp.shape) > 0
+	case r.index:
+		location.terms.Interactions, location.pure = r.opts.Interactions, true
+		return (r.early || r.round > 1) && location.nest() && location.Revise(r.ofLocation) && location.bendsIndex()
+	}
+	return true
+}
+
 func (r *runner) retire() { r.finished, r.hope, r.standing = true, math.Inf(-1), math.Inf(-1) }
 
-func (r *runner) revise() bool {
-	if !r.scale.terms.Sparse {
+func (r *runner) revise() (changed bool) {
+	if r.opts.Scale {
+		r.measureLeverage()
+		changed = r.scale.Revise(r.ofScale)
+		if r.joinScale(); changed {
+			r.sweep()
+		}
+	}
+	if changed = r.location.Revise(r.ofLocation) || changed; !changed && r.converged && r.location.pure {
+		r.location.pure = false
 		return r.location.Revise(r.ofLocation)
 	}
-	r.measureLeverage()
-	changed := r.scale.Revise(r.ofScale)
-	r.joinScale()
-	if changed {
-		r.sweep()
-	}
-	return r.location.Revise(r.ofLocation) || changed
+	return changed
 }

@@ -15,6 +15,13 @@ const (
 	screenedPairs = 6
 )
 
+// What a term must earn, in nats, so that few enter by chance.
+const (
+	termCost, pairCost = 2, 3
+	sparseCost         = 1   // more in a sparse regression
+	waveCost           = 0.5 // more for waves than for swells, which extrapolate better
+)
+
 func series(from, count int) []int {
 	all := make([]int, count)
 	for k := range all {
@@ -75,28 +82,21 @@ func (r *Regression) newTerm(cost float64, factors ...factor) *block {
 		squares = next
 	}
 	b := newBlock(len(squares), 1, factors...)
-	b.tuned, b.cost, b.decay = true, cost, tune("decay", 5)
+	b.tuned, b.cost, b.decay = true, cost, usualDecay
 	if slices.Max(squares) > squares[0] {
 		for _, sum := range squares {
-			b.roughness = append(b.roughness, roughness(math.Sqrt(sum))-roughness(math.Sqrt(squares[0])))
+			b.roughness = append(b.roughness, math.Log(sum/squares[0])/2)
 		}
 	}
 	b.setPrior(1)
 	return b
 }
 
-func roughness(order float64) float64 {
-	if p := tune("rough", 0); p > 0 {
-		return 4 * math.Pow(order/4, p) / (4 * p)
-	}
-	return math.Log(order)
-}
-
 // addLinearTerms adds the terms that stay whatever the evidence. The graph says
 // that each input matters, so with few inputs these are hardly shrunk: a weak
 // effect keeps an honest interval, and a weak confounder is still adjusted for.
 func (r *Regression) addLinearTerms() {
-	kept := max(min(0.97, tune("keptn", 5)/float64(len(r.inputs))), tune("kept", 0.15))
+	kept := min(max(5/float64(len(r.inputs)), 0.15), 0.97)
 	for j, in := range r.inputs {
 		var b *block
 		switch {
@@ -195,18 +195,18 @@ func (r *Regression) singles(j int, in *Input) (terms []*block) {
 	if in.is(OfScale) && !r.terms.Sparse {
 		return nil
 	}
-	cost := tune("cost", 2) + math.Log(float64(len(r.inputs)))
+	cost := termCost + math.Log(float64(len(r.inputs)))
 	add := func(cost float64, shapes ...int) {
 		if len(shapes) > 0 {
 			terms = append(terms, r.newTerm(cost, factor{j, shapes}))
 		}
 	}
-	width := int(tune("width", 14))
+	width := 14
 	if r.terms.Sparse {
-		cost, width = cost+tune("sparse", 1), 8
+		cost, width = cost+sparseCost, 8
 	}
 	if r.index != nil && j == r.indexInput() {
-		cost = tune("dcost", 2) // it is the first thing that one would try
+		cost = termCost // it is the first thing that one would try
 	}
 	if r.terms.Sparse || r.terms.Curves {
 		add(cost, in.margin(1)...)
@@ -218,16 +218,16 @@ func (r *Regression) singles(j int, in *Input) (terms []*block) {
 		add(cost, logShape)
 	}
 	add(cost, in.curves(firstSwell, width/2)...)
-	add(cost+tune("wave", 0), in.curves(firstWave, width)...)
+	add(cost+waveCost, in.curves(firstWave, width)...)
 	return terms
 }
 
 // products returns the interactions of two inputs, each entering as a line or as a curve.
 func (r *Regression) products(i, j int) (terms []*block) {
 	inputs := float64(len(r.inputs))
-	cost, width := tune("paircost", 2.5)+math.Log(inputs*(inputs-1)/2), 5
+	cost, width := pairCost+math.Log(inputs*(inputs-1)/2), 5
 	if r.terms.Sparse {
-		cost, width = cost+tune("sparse", 1), 3
+		cost, width = cost+sparseCost, 3
 	}
 	if r.inputs[i].size()*r.inputs[j].size() > mostEntries/64 {
 		return nil
@@ -251,16 +251,24 @@ func (r *Regression) margins(j, width int) [][]int {
 	return [][]int{line, curve}
 }
 
+// category reports whether the values are levels, or as good as that.
+func (in *Input) category() bool { return in.Levels > 0 || in.distinct == 2 }
+
+func (r *Regression) mayInteract(i, j int) bool {
+	a, b := r.inputs[i], r.inputs[j]
+	if r.pure && (j != r.indexInput() || !a.category()) {
+		return false
+	}
+	return a.distinct > 1 && b.distinct > 1 && !a.is(Alone) && !b.is(Alone)
+}
+
 // promisingPairs ranks the pairs of inputs by how far products of their
 // smoothest shapes correlate with the score, and returns the best few.
 func (r *Regression) promisingPairs() [][2]int {
 	var pairs [][2]int
 	for j := range r.inputs {
 		for i := range j {
-			if r.inputs[i].distinct > 1 && r.inputs[j].distinct > 1 && !r.inputs[i].is(Alone) && !r.inputs[j].is(Alone) {
-				if r.pure && (j != r.indexInput() || r.inputs[i].Levels == 0 && r.inputs[i].distinct > 2) {
-					continue
-				}
+			if r.mayInteract(i, j) {
 				pairs = append(pairs, [2]int{i, j})
 			}
 		}

@@ -45,6 +45,15 @@ func (w *warp) prepare() {
 	simd.ScaleShift(w.heights, w.heights, 1, w.Knots[w.Anchor])
 }
 
+// outerSlope is the slope beyond the first or the last knot. It is never less
+// than on the way there from the anchor, lest the inverse run away.
+func (w *warp) outerSlope(k int) float64 {
+	if k == w.Anchor {
+		return w.slopes[k]
+	}
+	return max(w.slopes[k], (w.heights[k]-w.heights[w.Anchor])/(w.Knots[k]-w.Knots[w.Anchor]))
+}
+
 // place returns the interval of u, how far through it u lies, and the weights
 // of the slopes at its ends in the rise from its start to u.
 func (w *warp) place(u float64) (k int, t, left, right float64) {
@@ -55,30 +64,42 @@ func (w *warp) place(u float64) (k int, t, left, right float64) {
 	return k, t, u - w.Knots[k] - right, right
 }
 
+// outside returns the first or the last of the points if v lies beyond it.
+func outside(points []float64, v float64) (k int, beyond bool) {
+	if v < points[0] {
+		return 0, true
+	}
+	return len(points) - 1, v > points[len(points)-1]
+}
+
 // apply warps u in place and, unless logSlope is nil, adds the logarithm of the derivative.
 func (w *warp) apply(u, logSlope []float64) {
 	for i, v := range u {
-		k, t, left, right := w.place(v)
-		u[i] = w.heights[k] + left*w.slopes[k] + right*w.slopes[k+1]
+		var slope float64
+		if k, beyond := outside(w.Knots, v); beyond {
+			slope = w.outerSlope(k)
+			u[i] = w.heights[k] + slope*(v-w.Knots[k])
+		} else {
+			k, t, left, right := w.place(v)
+			slope = (1-t)*w.slopes[k] + t*w.slopes[k+1]
+			u[i] = w.heights[k] + left*w.slopes[k] + right*w.slopes[k+1]
+		}
 		if logSlope != nil {
-			logSlope[i] += math.Log((1-t)*w.slopes[k] + t*w.slopes[k+1])
+			logSlope[i] += math.Log(slope)
 		}
 	}
 }
 
 func (w *warp) invert(h []float64) {
 	for i, v := range h {
+		if k, beyond := outside(w.heights, v); beyond {
+			h[i] = w.Knots[k] + (v-w.heights[k])/w.outerSlope(k)
+			continue
+		}
 		k := interval(w.heights, v)
 		rise, slope := v-w.heights[k], w.slopes[k]
-		switch {
-		case rise <= 0:
-			h[i] = w.Knots[k] + rise/slope
-		case v >= w.heights[k+1]:
-			h[i] = w.Knots[k+1] + (v-w.heights[k+1])/w.slopes[k+1]
-		default:
-			bend := (w.slopes[k+1] - slope) / (w.Knots[k+1] - w.Knots[k])
-			h[i] = w.Knots[k] + 2*rise/(slope+math.Sqrt(max(slope*slope+2*bend*rise, 0)))
-		}
+		bend := (w.slopes[k+1] - slope) / (w.Knots[k+1] - w.Knots[k])
+		h[i] = w.Knots[k] + 2*rise/(slope+math.Sqrt(max(slope*slope+2*bend*rise, 0)))
 	}
 }
 
@@ -110,7 +131,7 @@ func newWarpFit(u, weights []float64) *warpFit {
 	if !increasing(knots) {
 		return nil
 	}
-	orders := int(tune("warps", 10))
+	const orders = 10
 	w := &warpFit{size: newBlock(1, 1), shape: newBlock(orders, 1)}
 	w.Knots, w.Anchor = knots, interval(knots, quantile(sorted, 0.5))
 	w.bind(u, weights)
@@ -119,9 +140,9 @@ func newWarpFit(u, weights []float64) *warpFit {
 		shape := slices.Clone(swells()[order])
 		simd.ScaleShift(shape, shape, 1, -simd.Dot(shape, w.mass)/simd.Sum(w.mass))
 		w.Shapes = append(w.Shapes, shape)
-		w.shape.roughness = append(w.shape.roughness, roughness(float64(order))-roughness(1))
+		w.shape.roughness = append(w.shape.roughness, math.Log(float64(order)))
 	}
-	w.shape.tuned, w.shape.decay = true, tune("decay", 5)
+	w.shape.tuned, w.shape.decay = true, usualDecay
 	w.shape.setPrior(1)
 	return w
 }

@@ -4,10 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -17,15 +14,6 @@ import (
 	"github.com/causalflow/causalflow/internal/simd"
 	"github.com/causalflow/causalflow/internal/smooth"
 )
-
-func tune(name string, def float64) float64 {
-	for _, f := range strings.Fields(os.Getenv("TUNE")) {
-		if k, v, _ := strings.Cut(f, "="); k == name {
-			def, _ = strconv.ParseFloat(v, 64)
-		}
-	}
-	return def
-}
 
 // trainNeural trains a flow of the family's kind on the noise that the base leaves.
 func trainNeural(ctx context.Context, base *smooth.Model, child Column, parents []Column, opts Options) (*neural, error) {
@@ -40,7 +28,7 @@ func trainNeural(ctx context.Context, base *smooth.Model, child Column, parents 
 		return nil, err
 	}
 	t := m.training(child, parents)
-	tuning := flows.Tuning{LearningRate: tune("lr", 0.02), Patience: 12, WeightDecay: tune("wd", 0.5) * min(1, 2500/float64(len(child.Data)))}
+	tuning := flows.Tuning{LearningRate: 0.02, Patience: 12, WeightDecay: 0.5 * min(1, 2500/float64(len(child.Data)))}
 	if _, err := m.Flow.Fit(ctx, t.noise, t.features, flows.Options{Tuning: tuning, Weights: opts.Weights, Seed: opts.Seed, RawUnits: true}); err != nil {
 		return nil, err
 	}
@@ -74,7 +62,7 @@ func (t training) tuneUp(ctx context.Context, flow *catalog.Model, weights []flo
 	const steps, batch = 80, 256
 	tuned, rows := flowWith(flow, ad.Flatten(flow.Params())), len(t.noise[0])
 	options := flows.Options{Weights: weights, Seed: seed, Epochs: max(steps/((rows+batch-1)/batch), 1)}
-	options.LearningRate, options.Batch = tune("tlr", 0.004), batch
+	options.LearningRate, options.Batch = 0.004, batch
 	_, err := tuned.Fit(ctx, t.noise, t.features, options)
 	return tuned, err
 }

@@ -52,6 +52,9 @@ func linksOf(child Column) []smooth.Link {
 	margin := func(gap float64) float64 { return max(gap/2, (most-least)*1e-9) }
 	identity := link
 	identity.Margins = []float64{margin(least - *link.Floor), margin(child.High - most)}
+	if child.Type == Positive {
+		link.Knee = 2 * most
+	}
 	return []smooth.Link{identity, link}
 }
 
