@@ -15,7 +15,7 @@ func (f *fitter) ratio(g, rival search.Graph) (ratio float64) {
 	for _, change := range f.changes(g, rival) {
 		ratio += f.fit(change[0]).evidence - f.fit(change[1]).evidence
 	}
-	return ratio
+	return rounded(ratio)
 }
 
 // standardError returns that of the ratio, as in Vuong's test.
@@ -50,6 +50,7 @@ func (j *judge) weigh(s search.Search, g search.Graph, e search.Edge) weighing {
 		support: j.Support(g, e), family: j.fit(j.equationOf(g, e.To)).family,
 		misfit: j.misfit(g, e.To), rows: j.rows, required: s.Required[e],
 	}
+	w.presence, w.discrete = presenceInGraph(w.support), math.IsInf(j.doubt(e), 1)
 	rival, trusted := j.rival(s, g, e)
 	if w.unrivalled = rival == nil; !w.unrivalled {
 		w.ratio, w.trusted, w.standardError = -j.Gain(g, rival), trusted, j.standardError(g, rival)

@@ -13,18 +13,20 @@ const decisive = 0.9
 type weighing struct {
 	ratio, standardError float64
 	// trusted is the part of the ratio that ties cannot account for.
-	trusted             float64
-	support             float64
+	trusted float64
+	// support is the evidence for the edge against none, and presence the chance that it is there.
+	support, presence   float64
 	misfit, rivalMisfit indep.Result
 	family              Family
 	rows                int
 	// unrivalled says that the rules allow no reversal, and required no removal either.
 	unrivalled, required bool
+	// discrete says that ties could account for any ratio between the two ends.
+	discrete bool
 }
 
 // verdict turns the evidence into an edge.
 func (w weighing) verdict(from, to string) Edge {
-	trace(w)
 	e := Edge{
 		From: from, To: to, LogLikelihoodRatio: w.ratio, StandardError: w.standardError,
 		Support: w.support, Family: w.family, IndependenceP: w.misfit.P,
@@ -40,17 +42,25 @@ func (w weighing) confidence() float64 {
 	case w.required:
 		return 1
 	case w.unrivalled:
-		return w.presence()
+		return w.presence
 	}
-	return w.presence() * w.direction()
+	return w.presence * w.direction()
 }
 
-// presence is the chance that the two variables are directly related.
-func (w weighing) presence() float64 { return logistic(1.5 * math.Log1p(max(w.support, 0))) }
-
-// direction is the chance that an edge that is there points the right way.
+// direction is the chance that an edge that is there points the right way. The
+// ratio is not taken at its word: a wrong family biases it more as the rows
+// grow, and more still when the winner's noise depends on its parents. The
+// constants are a logistic regression on simulated pairs, many of them
+// confounded, mixed, selected or mismeasured.
 func (w weighing) direction() float64 {
-	return logistic(max(w.trusted, 0) / (w.standardError + 2) * 1.5 / (1 + math.Log1p(max(w.misfit.Z, 0))/2))
+	lead := max(w.trusted, 0) / (1.3 * math.Cbrt(float64(w.rows)))
+	return logistic(2.7 * math.Log1p(lead) / (1 + math.Log1p(max(w.misfit.Z, 0))/2))
+}
+
+// presenceInGraph is the chance that an edge with the given support is no
+// stand-in for a missed parent or a missed shape, fitted to simulated graphs.
+func presenceInGraph(support float64) float64 {
+	return logistic(1.3 * (math.Log1p(max(support, 0)) - 1))
 }
 
 // basis finds which part of the evidence, if it were better, would decide the edge.
@@ -62,11 +72,11 @@ func (w weighing) basis() Basis {
 		return ByKnowledge
 	case w.confidence() >= decisive:
 		return ByLikelihood
-	case w.direction() >= decisive:
+	case w.direction() >= decisive && w.presence < w.direction():
 		return Faint
-	case untied.direction() >= decisive || math.IsInf(w.trusted, -1):
+	case w.trusted < w.ratio && untied.confidence() >= decisive || w.discrete:
 		return Tied
-	case fitting.direction() >= decisive || max(w.misfit.P, w.rivalMisfit.P) < 1e-3:
+	case w.misfit.P < 0.01 && (fitting.confidence() >= decisive || w.rivalMisfit.P < 0.01):
 		return Misfit
 	}
 	return TooClose

@@ -60,9 +60,3 @@ func (d *duel) direction(c claim) Direction {
 	direction.X, direction.Y = cause.restore(x), effect.restore(pick(effect.Data, rows))
 	return direction
 }
-
-// restore puts standardised values back into the variable's own units, in place.
-func (v *variable) restore(values []float64) []float64 {
-	simd.ScaleShift(values, values, v.unit, v.centre)
-	return values
-}

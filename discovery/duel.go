@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -68,7 +69,7 @@ func (p *problem) duel(ctx context.Context, c claim) (*duel, error) {
 		f.fit(changes[k/2][k%2])
 		return nil
 	})
-	if !p.known.allows(c) || p.known.allows(c.reversed()) && f.ratio(c.graph(), c.reversed().graph()) < 0 {
+	if !p.known.allows(c) || p.known.allows(c.reversed()) && f.loses(c) {
 		c = c.reversed()
 	}
 	w := f.weighClaim(c)
@@ -79,6 +80,13 @@ func (p *problem) duel(ctx context.Context, c claim) (*duel, error) {
 		fitter: f, winner: c, verdict: w.verdict(p.label(c.causes), p.label(c.effects)),
 		related: w.required || p.known.allows(c) && dependent,
 	}, cmp.Or(err, ctx.Err())
+}
+
+// loses reports whether the reverse claim is the better. If their evidence
+// ties, the one whose noise looks the more independent wins.
+func (f *fitter) loses(c claim) bool {
+	ratio := f.ratio(c.graph(), c.reversed().graph())
+	return ratio < 0 || ratio == 0 && f.worstMisfit(c).Z > f.worstMisfit(c.reversed()).Z
 }
 
 func (k *knowledge) allows(c claim) bool {
@@ -92,10 +100,11 @@ func (f *fitter) weighClaim(c claim) weighing {
 		misfit: f.worstMisfit(c), rivalMisfit: f.worstMisfit(c.reversed()),
 		family: f.fit(f.equationOf(g, c.effects[0])).family, rows: f.rows,
 	}
-	w.trusted = w.ratio
+	w.trusted, w.presence = w.ratio, logistic(w.support)
 	for _, e := range c.edges() {
 		w.trusted = min(w.trusted, w.ratio-f.doubt(e))
 	}
+	w.discrete = math.IsInf(w.trusted, -1)
 	return w
 }
 

@@ -45,8 +45,8 @@ func (f Family) options() smooth.Options {
 		Curves:       f != Linear,
 		Interactions: f != Linear,
 		Scale:        f == Auto || f == LocationScale,
-		Warp:         (f == Auto || f == PostNonlinear) && tune("warp", 1) > 0,
-		Noise:        smooth.Noise(tune("noise", 2)),
+		Warp:         f == Auto || f == PostNonlinear,
+		Noise:        smooth.Learned,
 	}
 }
 

@@ -39,7 +39,6 @@ type fitter struct {
 // if it has no parents and of minus infinity otherwise, so that it never gets any.
 func (f *fitter) fit(e equation) *fit {
 	return f.fits.get(e.key(), func() *fit {
-		count(len(e.parents))
 		if rows := f.rowsOf(e); len(rows) >= MinRows/2+2*len(e.parents) {
 			if result, err := f.method(e)(e, rows); err == nil && !math.IsNaN(result.evidence) {
 				return result

@@ -54,6 +54,11 @@ func newProblem(data *table.Table, opts Options) (*problem, error) {
 		return nil, err
 	}
 	d.settleTies(rand.New(rand.NewPCG(opts.Seed, 0)))
+	if len(d.variables) > 2 && opts.Family.options().Warp {
+		for _, v := range d.variables {
+			v.tame()
+		}
+	}
 	return &problem{d, known, opts}, nil
 }
 
@@ -89,7 +94,7 @@ func (p *problem) solve(ctx context.Context) ([]Edge, error) {
 }
 
 func (p *problem) fitter(ctx context.Context) *fitter {
-	return &fitter{dataset: p.dataset, ctx: ctx, family: p.opts.Family, seed: p.opts.Seed, rough: len(p.variables) > 2 || tune("roughpair", 0) > 0}
+	return &fitter{dataset: p.dataset, ctx: ctx, family: p.opts.Family, seed: p.opts.Seed, rough: len(p.variables) > 2}
 }
 
 // report puts the edges in the table's order.

@@ -10,13 +10,17 @@ import (
 // indispensable is the worth, in nats, above which a parent is kept untested.
 const indispensable = 30
 
+// rounded makes equivalent graphs tie exactly, so that errors of arithmetic,
+// which depend on units, cannot choose between them.
+func rounded(nats float64) float64 { return math.Round(nats*1e4) / 1e4 }
+
 // A judge compares graphs by their evidence, less a cost for each edge.
 type judge struct{ *screen }
 
 // edgeCost is minus the prior log-odds of an edge. It rises with the number of
 // variables, so that chance adds no more edges to a large graph than to a small one.
 func (j *judge) edgeCost() float64 {
-	return tune("edge", 1) + tune("edged", 1)*math.Log(float64(len(j.variables)))
+	return 1 + math.Log(float64(len(j.variables)))
 }
 
 // Gain implements [search.Judge].
@@ -26,7 +30,7 @@ func (j *judge) Gain(from, to search.Graph) (gain float64) {
 		gain += j.fit(after).evidence - j.fit(before).evidence
 		gain -= j.edgeCost() * float64(len(after.parents)-len(before.parents))
 	}
-	return gain
+	return rounded(gain)
 }
 
 // Support implements [search.Judge].

@@ -57,7 +57,7 @@ func (s *screen) Suspects(g search.Graph, child int) []int {
 				continue
 			}
 			test := indep.Test(side, s.sides.get(v, func() *indep.Side { return s.side(v) }))
-			if strengths[v] = max(strengths[v], test.Z); strengths[v] > tune("screen", suspicious) {
+			if strengths[v] = max(strengths[v], test.Z); strengths[v] > suspicious {
 				suspects = append(suspects, v)
 			}
 		}

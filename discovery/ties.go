@@ -23,13 +23,10 @@ const (
 // alone so that units cannot matter. It standardises the continuous ones and
 // spreads their ties over the resolution to which they were measured.
 func (d *dataset) settleTies(rng *rand.Rand) {
-	var continuous []rounded
+	var continuous []coarse
 	for _, v := range d.variables {
 		values, counts := tally(v.Data)
-		present := 0
-		for _, count := range counts {
-			present += count
-		}
+		present := total(counts)
 		switch few := len(values) <= mostGrades && 2*len(values) <= present; {
 		case v.Type == mechanism.Unordered:
 			v.graded, v.doubt = &v.Column, math.Inf(1)
@@ -37,34 +34,12 @@ func (d *dataset) settleTies(rng *rand.Rand) {
 			v.graded, v.doubt = grade(v.Column, values, counts, present), math.Inf(1)
 			v.standardise()
 		default:
-			v.doubt = heaps(counts)
+			v.doubt = heaps(values, counts)
 			v.standardise()
-			continuous = append(continuous, newRounded(v.Data))
+			continuous = append(continuous, newCoarse(v.Data))
 		}
 	}
 	spread(continuous, rng)
-	for _, v := range d.variables {
-		if v.Type != mechanism.Unordered && (len(d.variables) > 2 || tune("tamepair", 0) > 0) {
-			v.tame()
-		}
-	}
-}
-
-func (v *variable) standardise() {
-	present := slices.DeleteFunc(slices.Clone(v.Data), math.IsNaN)
-	low, span := floats.Min(present), floats.Max(present)-floats.Min(present)
-	if span == 0 { // in a sample of the rows
-		span = 1
-	}
-	for i, x := range present {
-		present[i] = (x - low) / span
-	}
-	mean, sd := stat.MeanStdDev(present, nil)
-	v.centre, v.unit = low+span*mean, span*max(sd, 1e-9)
-	for i, x := range v.Data {
-		v.Data[i] = (x - v.centre) / v.unit
-	}
-	v.Variable = mechanism.Variable{Name: v.Name, Type: mechanism.Continuous}
 }
 
 // grade returns the column as an ordinal one. Where it has many values,
@@ -98,27 +73,42 @@ func grade(c mechanism.Column, values []float64, counts []int, present int) *mec
 
 // heaps returns the nats that a density could gain from values far commoner
 // than their neighbours, such as a ceiling or a favourite round number.
-func heaps(counts []int) (nats float64) {
+func heaps(values []float64, counts []int) (nats float64) {
+	last := len(values) - 1
+	reach := (values[last] - values[0]) / 64 // half the finest detail of a density
 	for k, count := range counts {
 		neighbours := 0
 		if k > 0 {
 			neighbours = counts[k-1]
 		}
-		if k+1 < len(counts) {
+		if k < last {
 			neighbours = max(neighbours, counts[k+1])
 		}
-		if excess := float64(count - neighbours); excess > 4*math.Sqrt(float64(count)) {
-			nats += excess
-			if k == 0 || k == len(counts)-1 {
-				nats += excess // an edge is where a density has the most to gain
-			}
+		excess := float64(count - neighbours)
+		if excess < 2*math.Sqrt(float64(count)) {
+			continue
 		}
+		from, _ := slices.BinarySearch(values, values[k]-reach)
+		to, _ := slices.BinarySearch(values, values[k]+reach)
+		near := float64(total(counts[from:max(to, k+1)]))
+		gain := near*math.Log(near/(near-excess)) - excess
+		if k == 0 || k == last {
+			gain = 2 * (gain + excess) // a density can place an edge far more finely
+		}
+		nats += gain
 	}
 	return nats
 }
 
-// A rounded column has a cell around each tied value, in which the true value lay.
-type rounded struct {
+func total(counts []int) (sum int) {
+	for _, count := range counts {
+		sum += count
+	}
+	return sum
+}
+
+// A coarse column has a cell around each tied value, in which the true value lay.
+type coarse struct {
 	data  []float64
 	cells []cell
 }
@@ -128,10 +118,10 @@ type cell struct {
 	low, high float64
 }
 
-func newRounded(data []float64) rounded {
+func newCoarse(data []float64) coarse {
 	const widest = 0.7 // standard deviations
 	values, counts := tally(data)
-	r := rounded{data: data}
+	r := coarse{data: data}
 	for i, x := range data {
 		k, found := slices.BinarySearch(values, x)
 		if !found || counts[k] < 2 {
@@ -152,8 +142,8 @@ func newRounded(data []float64) rounded {
 // spread draws each tied value within its cell, given the rest of its row,
 // as if the columns were jointly Gaussian. Spreading them evenly would leave
 // steps, and steps would point to a direction in data that have none.
-func spread(columns []rounded, rng *rand.Rand) {
-	if !slices.ContainsFunc(columns, func(r rounded) bool { return r.cells != nil }) {
+func spread(columns []coarse, rng *rand.Rand) {
+	if !slices.ContainsFunc(columns, func(r coarse) bool { return r.cells != nil }) {
 		return
 	}
 	rows := len(columns[0].data)
@@ -192,20 +182,4 @@ func precisionOf(x *mat.Dense) *mat.Dense {
 	var precision mat.Dense
 	_ = precision.Inverse(&covariance) // the ridge rules out a singular matrix
 	return &precision
-}
-
-// tame draws in tails so long that a few rows would dominate any fit. A map of
-// one variable changes no ratio of likelihoods, only how well they are estimated.
-func (v *variable) tame() {
-	sorted := slices.DeleteFunc(slices.Clone(v.Data), math.IsNaN)
-	slices.Sort(sorted)
-	last := len(sorted) - 1
-	median, spread := (sorted[last/2]+sorted[last-last/2])/2, sorted[last-last/10]-sorted[last/10]
-	if spread == 0 || sorted[last]-sorted[0] < tune("tame", 12)*spread {
-		return
-	}
-	for i, x := range v.Data {
-		v.Data[i] = math.Asinh((x - median) / (tune("tamew", 1) * spread))
-	}
-	v.standardise()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/csv"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,7 +30,7 @@ carries the best guess. It assumes no cycles and no hidden common causes.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts, err := flags.options(a)
 			if err == nil {
-				err = a.checkGraphOutput(append(args, append(flags.forbid, flags.require...)...))
+				err = a.checkGraphOutput(slices.Concat(args, flags.forbid, flags.require))
 			}
 			if err != nil {
 				return err
@@ -38,7 +39,7 @@ carries the best guess. It assumes no cycles and no hidden common causes.`,
 			if err != nil {
 				return err
 			}
-			found, err := discovery.Graph(cmd.Context(), data, opts)
+			found, err := flags.discover(cmd.Context(), data, opts)
 			if err == nil {
 				err = a.draw(func() (report.Figure, error) { return drawDiscovery(cmd.Context(), data, found, opts) })
 			}
@@ -62,7 +63,7 @@ carries the best guess. It assumes no cycles and no hidden common causes.`,
 }
 
 func drawDiscovery(ctx context.Context, data *table.Table, found *discovery.Result, opts discovery.Options) (report.Figure, error) {
-	if len(found.Nodes) != 2 {
+	if len(found.Nodes) != 2 || !data.Has(found.Nodes[0]) || !data.Has(found.Nodes[1]) { // a group is no column
 		return report.GraphFigure(ctx, found)
 	}
 	pair, err := discovery.Pair(ctx, data, found.Nodes[0], found.Nodes[1], opts)
@@ -87,6 +88,7 @@ type discoverFlags struct {
 	opts                   discovery.Options
 	family                 string
 	forbid, require, tiers []string
+	between, and           []string
 }
 
 // registerKnowledge adds the flags for what the analyst knows.
@@ -106,6 +108,12 @@ func (f *discoverFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.opts.Intervened, "intervened", "", "the `COLUMN` that names the variable that an experiment set in each row")
 	flags.IntVar(&f.opts.Bootstrap, "bootstrap", 0, "search `N` more times on random halves of the rows, for each edge's frequency")
 	flags.IntVar(&f.opts.MaxRows, "max-rows", discovery.DefaultMaxRows, "use a random `N` rows of a longer table")
+	flags.StringSliceVar(&f.between, "between", nil, "test these `COLUMNS`, as one variable, against those of --and")
+	flags.StringSliceVar(&f.and, "and", nil, "the `COLUMNS` on the other side of --between")
+	cmd.MarkFlagsRequiredTogether("between", "and")
+	for _, other := range []string{"columns", "exclude", "bootstrap"} {
+		cmd.MarkFlagsMutuallyExclusive("between", other)
+	}
 	// It fails only for an unknown flag.
 	_ = cmd.RegisterFlagCompletionFunc("family", cobra.FixedCompletions(discovery.Families(), cobra.ShellCompDirectiveNoFileComp))
 }
@@ -129,6 +137,24 @@ func (f *discoverFlags) options(a *app) (opts discovery.Options, err error) {
 		return opts, fmt.Errorf("--require: %w", err)
 	}
 	return opts, nil
+}
+
+// discover answers for two groups in the form of a graph, with a node for each.
+func (f *discoverFlags) discover(ctx context.Context, data *table.Table, opts discovery.Options) (*discovery.Result, error) {
+	if len(f.between)+len(f.and) == 0 {
+		return discovery.Graph(ctx, data, opts)
+	}
+	pair, err := discovery.Groups(ctx, data, f.between, f.and, opts)
+	if err != nil {
+		return nil, err
+	}
+	r := &discovery.Result{Nodes: []string{pair.Forward.Cause, pair.Forward.Effect}, Rows: pair.Rows, Warnings: pair.Warnings}
+	var edges []dag.Edge
+	if pair.Verdict != discovery.Independent {
+		r.Edges, edges = []discovery.Edge{pair.Edge}, []dag.Edge{pair.Edge.InGraph()}
+	}
+	r.Graph, err = dag.New(r.Nodes, edges)
+	return r, err
 }
 
 func loadEdges(graphs []string) (all []dag.Edge, err error) {

@@ -13,7 +13,7 @@ var basisWords = map[discovery.Basis]string{
 	discovery.ByLikelihood: "decided",
 	discovery.ByKnowledge:  "decided by what you declared",
 	discovery.TooClose:     "undecided: both directions fit about as well",
-	discovery.Tied:         "undecided: too few different values to tell",
+	discovery.Tied:         "undecided: tied or discrete values hide the direction",
 	discovery.Misfit:       "undecided: neither direction fits",
 	discovery.Faint:        "undecided: the link may be chance",
 }

@@ -39,6 +39,15 @@ func directed() (all []scenario) {
 		scenario{"any, with a hidden confounder", func(rng *rand.Rand, rows int) (x, y []float64) {
 			return simulate.RandomPair(rng, anyForm(rng), rows, 1)
 		}},
+		scenario{"any, mixing two hidden groups", func(rng *rand.Rand, rows int) (x, y []float64) {
+			x, y = simulate.RandomPair(rng, anyForm(rng), rows, 0)
+			u, v := simulate.RandomPair(rng, anyForm(rng), rows/4, 0)
+			across, up := 1.5*rng.NormFloat64(), 1.5*rng.NormFloat64()
+			for i := range u {
+				x[i], y[i] = u[i]+across, v[i]+up
+			}
+			return x, y
+		}},
 		scenario{"any, measured with error and rounded", func(rng *rand.Rand, rows int) (x, y []float64) {
 			x, y = simulate.RandomPair(rng, anyForm(rng), rows, 0)
 			for i := range x {

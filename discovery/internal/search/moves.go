@@ -5,8 +5,8 @@ import "slices"
 const (
 	// suspectsTried is how many further parents are fitted for a variable at a time.
 	suspectsTried = 3
-	// longestChain bounds the edges turned on the way to turning one.
-	longestChain = 50
+	// level is the most that a graph may lose and still be on the same plateau.
+	level = 5
 )
 
 // likelySteps lists the moves that remove an edge or add a variable's first suspect.
@@ -39,7 +39,7 @@ func (s Search) turns(g Graph) (moves []move) {
 }
 
 func (s Search) remove(g Graph, e Edge) Graph {
-	if s.Required[e] || s.Support(g, e) > 0 {
+	if !g.Has(e) || s.Required[e] || s.Support(g, e) > 0 {
 		return nil
 	}
 	return g.Without(e)
@@ -121,11 +121,39 @@ func (s Search) promote(g Graph, v int) Graph {
 	return s.reselect(g, v, Edge{})
 }
 
+// drifts lists the moves that cross to an equivalent graph that scores about as
+// well, and then make the best turn nearby. Linear equations with Gaussian noise
+// leave plateaus of such graphs, and the way up may start from any of them.
+func (s Search) drifts(g Graph) (moves []move) {
+	for _, e := range g.Edges() {
+		moves = append(moves, func(g Graph) Graph { return s.drift(g, e) })
+	}
+	return moves
+}
+
+func (s Search) drift(g Graph, e Edge) (best Graph) {
+	chain := s.Equivalent(g, e)
+	if chain == nil || s.Gain(g, chain[len(chain)-1].Graph) < -level {
+		return nil
+	}
+	across, most := chain[len(chain)-1].Graph, 0.0
+	changed := g.Changed(across)
+	for _, near := range across.Edges() {
+		if near == e.Reversed() || !changed.Has(near.From) && !changed.Has(near.To) {
+			continue
+		}
+		if next := s.Tuck(across, near); next != nil && s.Gain(g, next) > most {
+			best, most = next, s.Gain(g, next)
+		}
+	}
+	return best
+}
+
 // reselect adds parents to one variable, and then removes some, for as long as that helps.
 func (s Search) reselect(g Graph, child int, keep Edge) Graph {
 	for {
 		next := s.add(g, child, 0)
-		if next == nil || !(s.Gain(g, next) > leastGain) {
+		if next == nil || !(s.Gain(g, next) > 0) {
 			return s.prune(g, child, keep)
 		}
 		g = next
@@ -148,52 +176,4 @@ func (s Search) prune(g Graph, child int, keep Edge) Graph {
 		}
 		g = g.Without(weakest)
 	}
-}
-
-// A Turn is one reversal, with the graph that results.
-type Turn struct {
-	Edge
-	Graph Graph
-}
-
-// Equivalent returns the reversals that lead from g to a graph with the same
-// conditional independencies and e reversed. It returns nil if there is no such
-// graph, because a collider or a rule fixes e.
-func (r Rules) Equivalent(g Graph, e Edge) (chain []Turn) {
-	for goals := []Edge{e}; len(goals) > 0; {
-		goal := goals[len(goals)-1]
-		if first, blocked := g.obstacle(goal); blocked {
-			if goals = append(goals, first); first == goal || len(goals)+len(chain) > longestChain {
-				return nil
-			}
-			continue
-		}
-		if g = r.turn(g, goal); g == nil {
-			return nil
-		}
-		chain = append(chain, Turn{goal, g})
-		goals = slices.DeleteFunc(goals, func(goal Edge) bool { return !g.Has(goal) })
-	}
-	return chain
-}
-
-// obstacle returns an edge that must turn before e can. An edge turns without
-// changing any independence only when its ends share all their other parents.
-// One that is part of a collider is its own obstacle.
-func (g Graph) obstacle(e Edge) (Edge, bool) {
-	for _, other := range g[e.To] {
-		switch {
-		case other == e.From || g[e.From].Has(other):
-		case g[other].Has(e.From):
-			return Edge{other, e.To}, true
-		default:
-			return e, true
-		}
-	}
-	for _, other := range g[e.From] {
-		if !g[e.To].Has(other) {
-			return Edge{other, e.From}, true
-		}
-	}
-	return Edge{}, false
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/causalflow/causalflow/internal/parallel"
 )
 
-// leastGain keeps rounding errors from counting as progress.
-const leastGain = 1e-6
+// nearlyBest is the share of the best gain for which a greedy stage also moves.
+const nearlyBest = 0.8
 
 // A Judge compares graphs. Its answers depend on their arguments alone, it is
 // safe for concurrent use, and it is asked the same thing many times.
@@ -37,23 +37,35 @@ type Search struct {
 // A move proposes a neighbour of a graph, or nil.
 type move func(Graph) Graph
 
-// Climb improves g until no move helps. Cheap moves add or remove one edge;
-// when none is left, it tries turning each edge.
+// stages go from the cheapest moves to the dearest. A greedy stage makes only
+// moves that gain about as much as its best, since early edges block later ones.
+var stages = []struct {
+	moves  func(Search, Graph) []move
+	greedy bool
+}{
+	{Search.likelySteps, true},
+	{Search.otherSteps, true},
+	{Search.turns, false},
+	{Search.promotions, false},
+	{Search.drifts, false},
+}
+
+// Climb improves g until no move helps, going back to the first stage after each success.
 func (s Search) Climb(ctx context.Context, g Graph) (Graph, error) {
 	// With missing cells gains need not be transitive, so a climb could circle.
 	seen := map[string]bool{g.key(): true}
 	for stage := 0; stage < len(stages); {
-		moves, err := s.improving(ctx, g, stages[stage].moves(s, g))
+		offers, err := s.improving(ctx, g, stages[stage].moves(s, g))
 		if err != nil {
 			return nil, err
 		}
-		before := len(seen)
-		for _, m := range moves {
-			if next := m(g); next != nil && s.Gain(g, next) > leastGain && !seen[next.key()] {
+		start, before := g, len(seen)
+		for _, o := range offers {
+			if stages[stage].greedy && len(seen) > before && (o.gain < nearlyBest*offers[0].gain || o.disturbed(start, g)) {
+				continue
+			}
+			if next := o.move(g); next != nil && s.Gain(g, next) > 0 && !seen[next.key()] {
 				g, seen[next.key()] = next, true
-				if stages[stage].bestOnly {
-					break
-				}
 			}
 		}
 		if stage++; len(seen) > before {
@@ -66,34 +78,33 @@ func (s Search) Climb(ctx context.Context, g Graph) (Graph, error) {
 	return g, ctx.Err()
 }
 
-var stages = []struct {
-	moves    func(Search, Graph) []move
-	bestOnly bool
-}{
-	{Search.likelySteps, true},
-	{Search.otherSteps, true},
-	{Search.turns, false},
-	{Search.promotions, false},
+// An offer is a move with its outcome on the graph for which it was proposed.
+type offer struct {
+	move    move
+	outcome Graph
+	gain    float64
 }
 
-// improving returns the moves that improve g, the best first.
-func (s Search) improving(ctx context.Context, g Graph, moves []move) ([]move, error) {
-	type scored struct {
-		move
-		gain float64
+// disturbed reports whether going from start to g has changed what the offer would do.
+func (o offer) disturbed(start, g Graph) bool {
+	child := start.Changed(o.outcome)[0]
+	if !slices.Equal(start[child], g[child]) {
+		return true
 	}
-	all := make([]scored, len(moves))
+	next := o.move(g)
+	return next == nil || !slices.Equal(next[child], o.outcome[child])
+}
+
+// improving returns the offers that improve g, the best first.
+func (s Search) improving(ctx context.Context, g Graph, moves []move) ([]offer, error) {
+	offers := make([]offer, len(moves))
 	err := parallel.For(ctx, len(moves), func(i int) error {
 		if next := moves[i](g); next != nil {
-			all[i] = scored{moves[i], s.Gain(g, next)}
+			offers[i] = offer{moves[i], next, s.Gain(g, next)}
 		}
 		return nil
 	})
-	all = slices.DeleteFunc(all, func(m scored) bool { return !(m.gain > leastGain) })
-	slices.SortStableFunc(all, func(a, b scored) int { return cmp.Compare(b.gain, a.gain) })
-	moves = moves[:len(all)]
-	for i, m := range all {
-		moves[i] = m.move
-	}
-	return moves, err
+	offers = slices.DeleteFunc(offers, func(o offer) bool { return !(o.gain > 0) })
+	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(b.gain, a.gain) })
+	return offers, err
 }
