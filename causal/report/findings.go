@@ -136,7 +136,7 @@ func (r *Report) Assumptions() []string {
 		sentences = append(sentences, "The only hidden common causes are those marked: "+listEdges(hidden)+".")
 	}
 	if r.whatIf != nil {
-		sentences = append(sentences, "A row that is high or low for its causes would stay as high or low if they changed. The averages do not need this; the row-by-row answers do.")
+		sentences = append(sentences, r.whatIf.Identification.Assumptions...)
 	}
 	return sentences
 }
