@@ -8,7 +8,7 @@ import (
 	"github.com/causalflow/causalflow/internal/simd"
 )
 
-// mostCuts is the most knots of a ladder. A narrower range has one at every number.
+// mostCuts is the most knots that a ladder spaces out. A narrower range has one at every number.
 const mostCuts = 48
 
 // cuts are the thresholds of a [Ladder]: cut k parts the number k from k+1. They

@@ -46,7 +46,9 @@ func newCutsFit(s sample, top int) *cutsFit {
 	if top == 0 {
 		first, last = max(slices.Min(s.y)-1, 0), slices.Max(s.y)
 	}
-	c.Knots = spaceKnots(first, last, top == 0)
+	c.Knots = slices.Concat(spaceKnots(first, last, top == 0), s.heaps(first, last))
+	slices.Sort(c.Knots)
+	c.Knots = slices.Compact(c.Knots)
 	c.Anchor = interval(c.Knots, simd.Dot(s.y, s.weights)/s.total)
 	if top != 1 {
 		c.blocks = append(c.blocks, newBlock(1, vague))
@@ -65,6 +67,24 @@ func newCutsFit(s sample, top int) *cutsFit {
 	}
 	c.bind(s)
 	return c
+}
+
+// heaps returns the knots from first to last that set apart the numbers which
+// many rows share, as round ones do when people give them from memory.
+func (s sample) heaps(first, last float64) (knots []float64) {
+	tally := newSample(s.y, nil, s.weights).tallied()
+	for d, y := range tally.y {
+		typical := 0.0
+		for _, beside := range []int{d - 1, d + 1} {
+			if beside >= 0 && beside < len(tally.y) {
+				typical += tally.weights[beside] / math.Abs(tally.y[beside]-y) / 2
+			}
+		}
+		if rows := tally.weights[d]; rows > max(s.total/400, 3*typical+4) && len(knots) < mostCuts {
+			knots = append(knots, max(y-1, first), min(y, last))
+		}
+	}
+	return knots
 }
 
 // refit starts a fit to other rows that keeps the knots and the priors.

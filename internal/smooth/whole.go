@@ -1,6 +1,7 @@
 package smooth
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -90,51 +91,65 @@ func converge(ctx context.Context, sweep func() float64, tolerance float64) (flo
 	return evidence, nil
 }
 
-// contest fits the contenders a round at a time, drops each once it has no hope,
-// and finishes the one with the most evidence. Ties go to the first.
+// contest finishes the contender with the most evidence. Like a continuous
+// model, it is chosen on one sample of a long table, and its terms on a larger one.
 func contest(ctx context.Context, all sample, enter func(sample) []contender) (Whole, float64, error) {
+	all = all.tallied()
+	s := all.thinned(raceRows)
+	winner, err := heat(ctx, enter(s), s, mostRevisals)
+	if err != nil {
+		return nil, 0, err
+	}
+	if larger := all.thinned(revisalRows); len(larger.y) > len(s.y) {
+		s = larger
+		winner.move(s)
+		if _, err := heat(ctx, []contender{winner}, s, 4); err != nil {
+			return nil, 0, err
+		}
+	}
+	if len(all.y) > len(s.y) {
+		winner.move(all)
+	}
+	return finish(ctx, winner, all)
+}
+
+// heat fits and revises the contenders a round at a time, drops each once it
+// has no hope, and returns the best. Ties go to the first.
+func heat(ctx context.Context, contenders []contender, s sample, rounds int) (contender, error) {
 	type entry struct {
 		contender
 		standing, hope float64
 		finished       bool
 	}
-	all = all.tallied()
-	s := all.thinned(revisalRows)
 	var field []*entry
-	for _, c := range enter(s) {
+	for _, c := range contenders {
 		field = append(field, &entry{contender: c})
 	}
-	leader := field[0]
-	for round := 0; len(field) > 1 || !leader.finished; round++ {
+	for round := 0; len(field) > 1 || !field[0].finished; round++ {
 		for _, e := range field {
 			if e.finished {
 				continue
 			}
-			standing, err := converge(ctx, e.sweep, 0.3+s.total/1e4)
+			standing, err := converge(ctx, e.sweep, 0.5+s.total/1e4)
 			if err != nil {
-				return nil, 0, err
+				return nil, err
 			}
 			e.standing, e.hope, e.finished = standing, standing, true
-			if round == mostRevisals {
+			if round == rounds {
 				continue
 			}
 			if changed, promise := e.revise(); changed {
-				e.hope, e.finished = standing+3*promise+5, false
+				e.hope, e.finished = standing+2*promise+3, false
 			}
 		}
-		leader = field[0]
-		for _, e := range field {
-			if e.standing > leader.standing {
-				leader = e
-			}
-		}
-		field = slices.DeleteFunc(field, func(e *entry) bool { return e != leader && !(e.hope > leader.standing) })
+		leader := slices.MaxFunc(field, func(a, b *entry) int { return cmp.Compare(a.standing, b.standing) })
+		field = slices.DeleteFunc(field, func(e *entry) bool { return e != leader && (round >= longestHeat || !(e.hope > leader.standing)) })
 	}
-	if len(s.y) < len(all.y) {
-		leader.move(all)
-	}
-	return finish(ctx, leader, all)
+	return field[0].contender, nil
 }
+
+// longestHeat is the number of revisions after which only the leader goes on.
+const longestHeat = 4
 
 func finish(ctx context.Context, c contender, s sample) (Whole, float64, error) {
 	evidence, err := converge(ctx, c.sweep, settled+float64(len(s.y))/2e4)
