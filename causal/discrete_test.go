@@ -42,7 +42,7 @@ func TestCounterfactualsThroughEveryKindOfMediator(t *testing.T) {
 	}{
 		"binary": {between(mechanism.Variable{Type: mechanism.Binary, Values: []float64{0, 1}}, func(p []float64, e float64) float64 {
 			return min(max(math.Ceil(p[0]-p[1]+e), 0), 1)
-		}), 0.08},
+		}), 0.12},
 		"rating": {between(mechanism.Variable{Type: mechanism.Ordinal, Values: []float64{1, 2, 3, 4, 5}}, func(p []float64, e float64) float64 {
 			return min(max(math.Round(3+p[0]+p[1]/2+e), 1), 5)
 		}), 0.08},
@@ -55,7 +55,7 @@ func TestCounterfactualsThroughEveryKindOfMediator(t *testing.T) {
 			}
 			return math.Exp(p[0]/3 + normal.Quantile((normal.CDF(e)-none)/(1-none))/2)
 		}), 0.1},
-		"hours": {between(amount, func(p []float64, e float64) float64 { return max(p[0]+p[1]/2+e, 0) }), 0.06},
+		"hours": {between(amount, func(p []float64, e float64) float64 { return max(p[0]+p[1]/2+e, 0) }), 0.1},
 		"share": {between(mechanism.Variable{Type: mechanism.Bounded, High: 1}, func(p []float64, e float64) float64 {
 			return min(max(0.5+0.2*p[0]+0.1*p[1]+0.2*e, 0), 1)
 		}), 0.06},

@@ -45,7 +45,7 @@ func (c *cuts) shapes(top int) matrix {
 	gaps := len(c.Knots) - 1
 	sizes, logs, base := slices.Repeat([]float64{1}, gaps), make([]float64, gaps), make([]float64, gaps)
 	for m := range gaps {
-		logs[m] = math.Log((c.Knots[m] + c.Knots[m+1] + 2) / (c.Knots[0] + c.Knots[1] + 2))
+		logs[m] = math.Log(c.Knots[m] + c.Knots[m+1] + 2)
 		base[m] = math.Log(c.Knots[m+1] - c.Knots[m])
 	}
 	var rows []float64
@@ -54,14 +54,19 @@ func (c *cuts) shapes(top int) matrix {
 	}
 	if top == 0 {
 		simd.Axpy(base, -0.5, logs)
-		rows = append(rows, logs...)
+		rows = append(rows, centred(logs)...)
 	}
 	for order := 1; order < gaps; order++ {
 		for m := range gaps {
 			rows = append(rows, math.Cos(math.Pi*float64(order)*(float64(m)+0.5)/float64(gaps)))
 		}
 	}
-	return simd.Dense(append(rows, base...), len(rows)/gaps+1, gaps)
+	return simd.Dense(append(rows, centred(base)...), len(rows)/gaps+1, gaps)
+}
+
+func centred(values []float64) []float64 {
+	simd.ScaleShift(values, values, 1, -simd.Sum(values)/float64(len(values)))
+	return values
 }
 
 // prepare finds the cuts from the coefficients.
@@ -91,10 +96,10 @@ func (c *cuts) at(k float64) float64 {
 	return c.heights[m] + (k-c.Knots[m])*c.slope(m)
 }
 
-// reaching returns the first k whose cut is at least the height.
-func (c *cuts) reaching(height float64) float64 {
+// position inverts at. Rounded up, it is the number that a height falls on.
+func (c *cuts) position(height float64) float64 {
 	m := interval(c.heights, height)
-	return c.Knots[m] + math.Ceil((height-c.heights[m])/c.slope(m))
+	return c.Knots[m] + (height-c.heights[m])/c.slope(m)
 }
 
 // cover returns how many times gap m counts toward cut k.

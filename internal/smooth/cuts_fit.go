@@ -40,15 +40,10 @@ type cutsFit struct {
 	lowCover, widthCover, lowTangent, widthTangent matrix
 }
 
-func newCutsFit(s sample, top int) *cutsFit {
+// newCutsFit takes the knots in any order, and with repeats.
+func newCutsFit(s sample, top int, knots []float64) *cutsFit {
 	c := &cutsFit{top: top}
-	first, last := 0.0, float64(top-1)
-	if top == 0 {
-		first, last = max(slices.Min(s.y)-1, 0), slices.Max(s.y)
-	}
-	c.Knots = slices.Concat(spaceKnots(first, last, top == 0), s.heaps(first, last))
-	slices.Sort(c.Knots)
-	c.Knots = slices.Compact(c.Knots)
+	c.Knots = slices.Compact(slices.Sorted(slices.Values(knots)))
 	c.Anchor = interval(c.Knots, simd.Dot(s.y, s.weights)/s.total)
 	if top != 1 {
 		c.blocks = append(c.blocks, newBlock(1, vague))
@@ -67,6 +62,15 @@ func newCutsFit(s sample, top int) *cutsFit {
 	}
 	c.bind(s)
 	return c
+}
+
+// knots returns those of a ladder with the given top for the sample.
+func (s sample) knots(top int) []float64 {
+	first, last := 0.0, float64(top-1)
+	if top == 0 {
+		first, last = max(slices.Min(s.y)-1, 0), slices.Max(s.y)
+	}
+	return slices.Concat(spaceKnots(first, last, top == 0), s.heaps(first, last))
 }
 
 // heaps returns the knots from first to last that set apart the numbers which

@@ -80,7 +80,9 @@ func (l *Ladder) largest() float64 {
 }
 
 // Given evaluates the ladder's predictors at the rows of the columns.
-func (l *Ladder) Given(columns [][]float64, rows int) Steps {
+func (l *Ladder) Given(columns [][]float64, rows int) Steps { return l.given(columns, rows) }
+
+func (l *Ladder) given(columns [][]float64, rows int) ladderSteps {
 	b := ladderSteps{Ladder: l, location: evalFinite(make([]float64, rows), l.Location, columns, -ladderLocationLimit, ladderLocationLimit)}
 	if l.LogScale != nil {
 		b.scale = evalFinite(make([]float64, rows), l.LogScale, columns, -ladderScaleLimit, ladderScaleLimit)
@@ -125,18 +127,34 @@ func (b ladderSteps) Bounds(low, high, y []float64) {
 	}
 }
 
-func (b ladderSteps) FromNormal(y, z []float64) {
-	if copy(y, z); !b.Probit {
-		odds.FromNormal(y, nil, y)
+// toHeights sets heights to those that standard normal noises produce.
+func (b ladderSteps) toHeights(heights, z []float64) {
+	if copy(heights, z); !b.Probit {
+		odds.FromNormal(heights, nil, heights)
 	}
 	if b.scale != nil {
-		simd.Mul(y, y, b.scale)
+		simd.Mul(heights, heights, b.scale)
 	}
-	simd.Add(y, y, b.location)
-	largest := b.largest()
+	simd.Add(heights, heights, b.location)
+}
+
+// reaching returns the number that a height falls on.
+func (l *Ladder) reaching(height float64) float64 {
+	return min(max(math.Ceil(l.Cuts.position(height)), 0), l.largest())
+}
+
+func (b ladderSteps) FromNormal(y, z []float64) {
+	b.toHeights(y, z)
 	for i, height := range y {
-		y[i] = min(max(b.Cuts.reaching(height), 0), largest)
+		y[i] = b.reaching(height)
 	}
+}
+
+func (b ladderSteps) scaleOf(i int) float64 {
+	if b.scale == nil {
+		return 1
+	}
+	return b.scale[i]
 }
 
 // Mean adds up each step of the ladder times the probability of passing it.
@@ -166,12 +184,8 @@ func (b ladderSteps) Mean(out, values []float64) {
 		reach, stride = 7, 0.15
 	}
 	for i, location := range b.location {
-		scale := 1.0
-		if b.scale != nil {
-			scale = b.scale[i]
-		}
-		k := min(max(b.Cuts.reaching(location-reach*scale), 0), b.largest())
-		end := min(b.Cuts.reaching(location+reach*scale), b.largest())
+		scale := b.scaleOf(i)
+		k, end := b.reaching(location-reach*scale), b.reaching(location+reach*scale)
 		for out[i] = value(k); k < end; {
 			next, middle := b.Cuts.run(k, stride*scale)
 			next = min(next, end)

@@ -19,8 +19,8 @@ type ladderFit struct {
 	doubts [2]float64
 }
 
-func newLadderFit(s sample, top int, probit bool, opts Options) *ladderFit {
-	f := &ladderFit{probit: probit, cuts: newCutsFit(s, top)}
+func newLadderFit(s sample, top int, knots []float64, probit bool, opts Options) *ladderFit {
+	f := &ladderFit{probit: probit, cuts: newCutsFit(s, top, knots)}
 	usual := max(s.share(0), s.share(math.Round(simd.Dot(s.y, s.weights)/s.total)))
 	f.start(s, NewRegression(s.inputs, len(s.y), termsFor((1-usual)*s.total, opts)))
 	spread := 1.7
@@ -33,7 +33,7 @@ func newLadderFit(s sample, top int, probit bool, opts Options) *ladderFit {
 	}
 	f.location.Shift(start)
 	if opts.Scale && top != 1 && len(s.inputs) > 0 {
-		f.scale = newRegression(s.inputs, len(s.y), Terms{Curves: opts.Curves, Sparse: true})
+		f.scale = newRegression(s.inputs, len(s.y), Terms{Sparse: true})
 	}
 	return f
 }
@@ -76,12 +76,21 @@ func (f *ladderFit) move(s sample) {
 
 func (f *ladderFit) varies() bool { return f.scale != nil && len(f.scale.blocks) > 1 }
 
+// The prior is against normal noise, the more so if its size varies: it finds an
+// odd row all but impossible, as logistic noise does not.
+const probitCost, varyingProbitCost = 1, 5
+
 func (f *ladderFit) sweep() float64 {
 	occam := 0.0
 	if f.varies() {
 		f.scale.Step(f.ofScale)
 		// The scale's constant only stands in for the size of the gaps, which has paid already.
 		occam = f.scale.Occam() + math.Log(1+simd.Sum(f.scale.curvature)/vague)/2
+	}
+	if f.probit && f.varies() {
+		occam -= varyingProbitCost
+	} else if f.probit {
+		occam -= probitCost
 	}
 	return f.step(f.ofLocation) + f.cuts.lumped + occam
 }
@@ -92,6 +101,8 @@ func (f *ladderFit) revise() (bool, float64) {
 	if f.scale == nil || promise > 0.01*f.total {
 		return changed, promise + 0.01*f.total
 	}
+	// Far from the optimum a curve can outbid the true line, so lines go first.
+	f.scale.terms.Curves = f.varies() && f.location.terms.Curves
 	if f.scale.Revise(f.ofScale) {
 		return true, promise + f.scale.promise
 	}
@@ -102,6 +113,7 @@ func (f *ladderFit) freeze() Whole {
 	l := &Ladder{Probit: f.probit, Top: f.cuts.top, Cuts: f.cuts.freeze(f.location), Location: f.location.Predictor()}
 	if f.varies() {
 		l.LogScale = f.scale.Predictor()
+		l.LogScale.Terms[0].Spread = nil // the cuts carry it
 	}
 	return l
 }
@@ -156,6 +168,9 @@ func (f *ladderFit) eachFooting(visit func(i int, at *footing)) (value float64) 
 			at.byBoth, at.byUpper = weight*both, weight*upper
 			at.bothBoth = weight * (both*both + upper*l.highFall[n] - lower*l.lowFall[n])
 			at.bothUpper, at.upperUpper = weight*upper*(both+l.highFall[n]), weight*upper*(upper+l.highFall[n])
+			if !f.probit && !r.bottom && !r.top { // Logistic tails are straight, and would send a Newton step far off.
+				at.bothBoth = max(at.bothBoth, weight*both*both/(3+math.Abs(at.low)))
+			}
 			if r.bottom || r.top {
 				guard, doubt := f.guard[from+n]*f.doubts[1], l.doubt[n]
 				pull := guard * doubt
@@ -164,7 +179,7 @@ func (f *ladderFit) eachFooting(visit func(i int, at *footing)) (value float64) 
 					at.low, pull = l.high[n], -guard*doubt
 				}
 				f.imagined -= guard * l.cost[n]
-				at.byBoth, at.bothBoth = at.byBoth+pull, at.bothBoth+guard*doubt*(1-doubt)
+				at.byBoth, at.bothBoth = at.byBoth+pull, at.bothBoth+guard*guardCurvature(doubt, l.cost[n])
 			}
 			if !(at.bothBoth > 1e-9*weight) {
 				at.bothBoth = 1e-9*weight + 1e-100

@@ -49,9 +49,10 @@ func (f *logisticFit) likelihood(eta, score, curvature []float64) (value float64
 	for i, y := range f.y {
 		weight, guard, p := f.weights[i], f.guard[i]*f.doubts[int(y)], curvature[i]
 		value += weight * (y*score[i] - costOfZero[i])
-		imagined += guard * ((1-y)*score[i] - costOfZero[i])
+		cost := costOfZero[i] - (1-y)*score[i]
+		imagined -= guard * cost
 		score[i] = weight*(y-p) + guard*(1-y-p)
-		curvature[i] = (weight + guard) * p * (1 - p) * f.caution
+		curvature[i] = (weight*p*(1-p) + guard*guardCurvature(math.Abs(1-y-p), cost)) * f.caution
 	}
 	f.imagined = imagined
 	return value + imagined

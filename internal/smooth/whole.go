@@ -40,16 +40,17 @@ const largestWhole = 1e15
 // returns it with its evidence. Of the options it reads the terms and the weights.
 func FitOrdinal(ctx context.Context, y []float64, levels int, inputs []*Input, opts Options) (Whole, float64, error) {
 	return contest(ctx, newSample(y, inputs, opts.Weights), func(s sample) []contender {
-		logit, probit := contender(nil), newLadderFit(s, levels-1, true, opts)
+		var logit contender
+		knots := s.knots(levels - 1)
 		if levels == 2 {
 			logit = newLogisticFit(s, opts)
 		} else {
-			logit = newLadderFit(s, levels-1, false, opts)
+			logit = newLadderFit(s, levels-1, knots, false, opts)
 		}
 		if len(inputs) == 0 && levels <= 3 { // the link can make no difference
 			return []contender{logit}
 		}
-		return []contender{logit, probit}
+		return []contender{logit, newLadderFit(s, levels-1, knots, true, opts)}
 	})
 }
 
@@ -61,7 +62,8 @@ func FitCount(ctx context.Context, y []float64, truncated bool, inputs []*Input,
 		if floats.Max(y) < largestMean {
 			field = append(field, newCountFit(s, truncated, opts))
 		}
-		return append(field, newLadderFit(s, 0, true, opts), newLadderFit(s, 0, false, opts))
+		knots := s.knots(0)
+		return append(field, newLadderFit(s, 0, knots, false, opts), newLadderFit(s, 0, knots, true, opts))
 	})
 }
 
@@ -215,12 +217,17 @@ func (g *guarded) move(s sample) {
 // step moves the regression, and returns the evidence of the real rows.
 func (g *guarded) step(likelihood Likelihood) float64 {
 	if g.location.system != nil && len(g.inputs) > 0 && len(g.y) <= chunkRows {
-		g.location.leverages(g.guard)
+		leverages := make([]float64, len(g.y))
+		g.location.leverages(leverages)
 		// Terms that are shrunk already need no more than a few rows between them.
-		simd.ScaleShift(g.guard, g.guard, min(1, float64(2*len(g.inputs)+1)/simd.Sum(g.guard)), 0)
+		simd.Combine(g.guard, 0.25, g.guard, 0.75*min(1, float64(2*len(g.inputs)+1)/simd.Sum(leverages)), leverages)
 	}
 	return g.location.Step(likelihood) - g.imagined
 }
+
+// guardCurvature is that of an imaginary row with the given slope and cost. The
+// true one vanishes far out, where the row pulls hardest, and steps would overshoot.
+func guardCurvature(slope, cost float64) float64 { return slope / (1 + 2*cost) }
 
 // against returns the weight of the guard for rows whose value has the given
 // share. It pulls toward the overall rate, which the constant alone pulls toward a half.

@@ -55,6 +55,10 @@ func fitBest(ctx context.Context, child Column, parents []Column, opts Options) 
 	if err != nil || len(parents) == 0 {
 		return m, err
 	}
+	return orNetwork(ctx, m, child, parents, opts)
+}
+
+func orNetwork(ctx context.Context, m *locationScale, child Column, parents []Column, opts Options) (Mechanism, error) {
 	rows := evenSample(len(child.Data), opts)
 	if len(rows) < fewestNeuralRows || !misfits(m, rowsOf(rows[:min(len(rows), 4000)], child, parents)) {
 		return m, nil

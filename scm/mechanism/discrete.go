@@ -42,9 +42,10 @@ type pedigree struct {
 }
 
 func newPedigree(family Family, parents []Column, evidence float64) pedigree {
-	network := family != Auto && family != Linear && family != Smooth
-	return pedigree{network && len(parents) > 0, evidence}
+	return pedigree{family.isNetwork() && len(parents) > 0, evidence}
 }
+
+func (f Family) isNetwork() bool { return f != Auto && f != Linear && f != Smooth }
 
 // Evidence is the log marginal likelihood of the rows that were fitted. It can be
 // compared between fits of one variable on any parents, and is not saved.

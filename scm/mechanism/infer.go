@@ -20,6 +20,7 @@ const (
 	mostCounts      = 40 // whole numbers with more values count as continuous
 	rowsPerRating   = 4  // with fewer rows, few distinct values prove nothing
 	fewestFreeTexts = 20
+	fewestCapped    = 10
 )
 
 // Infer reads a column and chooses its type. Missing cells become NaN.
@@ -40,10 +41,7 @@ func Infer(column *table.Column) (Column, error) {
 	case Binary, Ordinal:
 		v.Values = seen.distinct
 	case Bounded:
-		v.High = 1
-		if seen.high > 1 {
-			v.High = 100
-		}
+		v.High = seen.ceiling()
 	default:
 	}
 	return Column{v, data}, nil
@@ -67,23 +65,28 @@ type census struct {
 	whole     bool
 	distinct  []float64 // ascending; nil if there are more than mostCounts
 	atHigh    int       // rows that hold the largest value
-	small     int       // rows from 1 to 5
-	near100   int       // rows above 99
+	second    float64   // the next largest value
+	atSecond  int
+	small     int // rows from 1 to 5
+	near100   int // rows above 99
 }
 
 func survey(data []float64) census {
-	c := census{low: math.Inf(1), high: math.Inf(-1), whole: true}
+	c := census{low: math.Inf(1), high: math.Inf(-1), second: math.Inf(-1), whole: true}
 	for _, x := range data {
 		if math.IsNaN(x) {
 			continue
 		}
 		if x > c.high {
-			c.high, c.atHigh = x, 0
+			c.second, c.atSecond, c.high, c.atHigh = c.high, c.atHigh, x, 0
+		} else if x > c.second && x < c.high {
+			c.second, c.atSecond = x, 0
 		}
 		c.rows++
 		c.low = min(c.low, x)
 		c.whole = c.whole && x == math.Floor(x)
 		c.atHigh += count(x == c.high)
+		c.atSecond += count(x == c.second)
 		c.small += count(1 <= x && x <= 5)
 		c.near100 += count(x > 99)
 		if len(c.distinct) <= mostCounts {
@@ -121,8 +124,26 @@ func (c census) kind() Type {
 		return Bounded
 	case c.whole && (repeats && c.high-c.low < 3*mostCounts || c.low <= 1 && 20*c.small > c.rows && c.small > 5):
 		return Count
+	case c.capped():
+		return Bounded
 	case c.low == 0:
 		return ZeroInflated
 	}
 	return Positive
+}
+
+// capped reports whether rows pile up at the largest value, as top-coded incomes do.
+func (c census) capped() bool {
+	return c.atHigh >= max(fewestCapped, c.rows/50) && c.atHigh > 5*c.atSecond
+}
+
+// ceiling returns the upper limit of a bounded column.
+func (c census) ceiling() float64 {
+	switch {
+	case c.capped():
+		return c.high
+	case c.high <= 1:
+		return 1
+	}
+	return 100
 }

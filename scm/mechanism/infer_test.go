@@ -36,6 +36,7 @@ func TestInferredTypes(t *testing.T) {
 		{"share", Bounded, rng.Float64},
 		{"percent", Bounded, func() float64 { return 100 * math.Sqrt(rng.Float64()) }},
 		{"spending", ZeroInflated, func() float64 { return math.Round(max(0, 900*rng.NormFloat64())) }},
+		{"top-coded", Bounded, func() float64 { return min(500*math.Exp(rng.NormFloat64()), 2000) }},
 		{"visits", Count, func() float64 { return poisson(1.5) }},
 		{"calls", Count, func() float64 { return poisson(20) }},
 		{"overdispersed", Count, func() float64 { return poisson(15 * rng.ExpFloat64()) }},

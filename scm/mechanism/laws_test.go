@@ -107,8 +107,8 @@ var laws = []law{
 		}
 		return math.Exp(3 + x[0]/2 + normal.Quantile((normal.CDF(z)-none)/(1-none))/2)
 	}, "0 by linear", 0.03},
-	{"censored", amount, func(x []float64, z float64) float64 { return max(100*(x[0]+x[1]/2+z/2), 0) }, "", 0.05},
-	{"clipped share", portion, func(x []float64, z float64) float64 { return min(max(0.5+0.3*x[0]+0.2*z, 0), 1) }, "", 0.05},
+	{"censored", amount, func(x []float64, z float64) float64 { return max(100*(x[0]+x[1]/2+z/2), 0) }, "linear and censored", 0.025},
+	{"clipped share", portion, func(x []float64, z float64) float64 { return min(max(0.5+0.3*x[0]+0.2*z, 0), 1) }, "linear and censored", 0.025},
 }
 
 func (l law) draw(rows int, seed uint64) (child Column, parents []Column) {

@@ -2,82 +2,134 @@ package mechanism
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
+
+	"github.com/causalflow/causalflow/internal/smooth"
 )
 
-// fitMasses fits an amount or a bounded variable, with a point mass at each edge that needs one.
+// fitMasses fits an amount or a bounded variable. Its point masses either come
+// of censoring or have laws of their own, whichever has more evidence.
 func fitMasses(ctx context.Context, child Column, parents []Column, opts Options) (Mechanism, error) {
-	like, _ := opts.Like.(*massed)
-	for _, upper := range []bool{false, true} {
-		e, ok := edgeOf(child.Variable, upper)
-		if ok && (child.Type == ZeroInflated || like != nil && like.edge == e || e.rowsAt(child.Data, opts.Weights) > 0) {
-			return e.fit(ctx, child, parents, opts, fitMasses)
-		}
+	if like, ok := opts.Like.(censored); ok {
+		model, err := like.model.Refit(ctx, child.Data, dataOf(parents), opts.Weights)
+		return censored{model}, err
 	}
-	if like != nil {
-		opts.Like = nil
+	floor, ceiling := limitsOf(child.Variable)
+	if opts.Like != nil || len(parents) == 0 || opts.Family.isNetwork() || !splits(child.Data, opts.Weights, floor, ceiling) {
+		return fitEdges(ctx, subset{child, parents}, opts, math.Inf(-1))
 	}
-	return fitContinuous(ctx, child, parents, opts)
+	rival, bar, err := fitCensored(ctx, child, parents, opts)
+	if err != nil {
+		return nil, err
+	}
+	m, err := fitEdges(ctx, subset{child, parents}, opts, bar)
+	if errors.Is(err, errOutdone) {
+		return rival, nil
+	}
+	return m, err
 }
 
-func (e edge) rowsAt(x, weights []float64) (rows float64) {
+var errOutdone = errors.New("another equation has more evidence")
+
+// fitEdges gives each edge that needs one a point mass, and the rest a density.
+// It gives up if their evidence falls short of the bar.
+func fitEdges(ctx context.Context, s subset, opts Options, bar float64) (Mechanism, error) {
+	like, _ := opts.Like.(*massed)
+	for _, upper := range []bool{false, true} {
+		e, ok := edgeOf(s.child.Variable, upper)
+		if !ok || s.child.Type != ZeroInflated && (like == nil || like.edge != e) && rowsAt(s.child.Data, opts.Weights, e.at) == 0 {
+			continue
+		}
+		m, rest, restOpts, err := e.fitGate(ctx, s, opts)
+		if err == nil && m.rest == nil {
+			m.rest, err = fitEdges(ctx, rest, restOpts, bar-m.gate.evidence)
+		}
+		return m, err
+	}
+	if math.IsInf(bar, -1) {
+		return fitContinuous(ctx, s.child, s.parents, opts)
+	}
+	estimate, err := smooth.Fit(ctx, s.child.Data, inputsOf(s.parents), smoothOptions(s.child, opts))
+	switch {
+	case err != nil:
+		return nil, err
+	case estimate.Evidence < bar:
+		return nil, errOutdone
+	case opts.Family == Auto:
+		return orNetwork(ctx, &locationScale{estimate.Model}, s.child, s.parents, opts)
+	}
+	return &locationScale{estimate.Model}, nil
+}
+
+// rowsAt returns the weight of the rows that hold any of the values, or of all rows if none is given.
+func rowsAt(x, weights []float64, values ...float64) (rows float64) {
 	for i, value := range x {
-		if value == e.at {
-			rows += weightOf(weights, i)
+		switch {
+		case len(values) > 0 && !slices.Contains(values, value):
+		case weights == nil:
+			rows++
+		default:
+			rows += weights[i]
 		}
 	}
 	return rows
 }
 
-func weightOf(weights []float64, row int) float64 {
-	if weights == nil {
-		return 1
-	}
-	return weights[row]
+// splits reports whether enough rows lie both at the values and elsewhere to tell how the two are related.
+func splits(x, weights []float64, values ...float64) bool {
+	at, all := rowsAt(x, weights, values...), rowsAt(x, weights)
+	return min(at, all-at) >= max(15, all/100)
 }
 
-type fitFunc func(ctx context.Context, child Column, parents []Column, opts Options) (Mechanism, error)
+// spareRows is how many more rows than parents it takes for the values off an
+// edge to depend on them. Fewer would be fitted almost exactly.
+const spareRows = 8
 
-// fit learns which rows are at the edge, and has fitRest learn the others.
-func (e edge) fit(ctx context.Context, child Column, parents []Column, opts Options, fitRest fitFunc) (*massed, error) {
-	off, total := Column{gateOf(child.Variable), make([]float64, len(child.Data))}, 0.0
+// fitGate learns which rows are at the edge, and returns the others with the
+// options for fitting them. If they are too few, as in a fold, the rest of
+// an earlier fit stands in.
+func (e edge) fitGate(ctx context.Context, s subset, opts Options) (m *massed, rest subset, restOpts Options, err error) {
+	off := Column{gateOf(s.child.Variable), make([]float64, len(s.child.Data))}
 	var rows []int
-	for i, x := range child.Data {
-		if weight := weightOf(opts.Weights, i); x != e.at && weight > 0 {
-			off.Data[i], rows, total = 1, append(rows, i), total+weight
+	for i, x := range s.child.Data {
+		if x != e.at && (opts.Weights == nil || opts.Weights[i] > 0) {
+			off.Data[i], rows = 1, append(rows, i)
 		}
 	}
-	gateOpts, restOpts := Options{Weights: opts.Weights}, opts
-	if opts.Family == Linear {
-		gateOpts.Family = Linear
+	m, rest, restOpts = &massed{edge: e}, rowsOf(rows, s.child, s.parents), opts
+	if opts.Family != Linear {
+		opts.Family = Auto
 	}
 	if like, ok := opts.Like.(*massed); ok && like.edge == e {
-		gateOpts.Like, restOpts.Like = like.gate, like.rest
+		opts.Like, restOpts.Like = like.gate, like.rest
+	} else {
+		opts.Like, restOpts.Like = nil, nil
 	}
-	gate, err := fitOrdinal(ctx, off, parents, gateOpts)
-	if err != nil {
-		return nil, err
+	if m.gate, err = fitOrdinal(ctx, off, s.parents, opts); err != nil {
+		return nil, rest, restOpts, err
 	}
-	rest, restParents := Column{restOf(child.Variable), pick(child.Data, rows)}, slices.Clone(parents)
-	if total < 3 || e.shift == 0 && slices.Min(rest.Data) == slices.Max(rest.Data) {
-		if restOpts.Like != nil { // These rows, perhaps a fold, say nothing new of the rest.
-			return &massed{e, gate, restOpts.Like}, nil
-		}
-		return nil, fmt.Errorf("too few of its values differ from %g; try --type '%s=ordinal'", e.at, child.Name)
-	}
-	for i := range rest.Data {
-		rest.Data[i] -= e.shift
-	}
-	for j, parent := range parents {
-		restParents[j].Data = pick(parent.Data, rows)
+	rest.child.Variable = restOf(s.child.Variable)
+	for i := range rows {
+		rest.child.Data[i] -= e.shift
 	}
 	if opts.Weights != nil {
 		restOpts.Weights = pick(opts.Weights, rows)
 	}
-	m := &massed{edge: e, gate: gate}
-	m.rest, err = fitRest(ctx, rest, restParents, restOpts)
-	return m, err
+	total := rowsAt(rest.child.Data, restOpts.Weights)
+	if restOpts.Like == nil && total < float64(spareRows+len(s.parents)) {
+		for _, parent := range rest.parents {
+			clear(parent.Data) // a constant parent gets no terms
+		}
+	}
+	if x := rest.child.Data; total < 3 || e.shift == 0 && slices.Min(x) == slices.Max(x) {
+		if m.rest = restOpts.Like; m.rest == nil {
+			err = fmt.Errorf("too few of its values differ from %g; try --type '%s=ordinal'", e.at, s.child.Name)
+		}
+	}
+	return m, rest, restOpts, err
 }
 
 func pick(values []float64, rows []int) []float64 {
@@ -87,9 +139,6 @@ func pick(values []float64, rows []int) []float64 {
 	}
 	return picked
 }
-
-// fewestForHurdle is the least number of zeros, and of other counts, that can have laws of their own.
-const fewestForHurdle = 20
 
 // A hurdle is a count whose zeros have a law of their own.
 type hurdle struct {
@@ -103,36 +152,26 @@ func fitCount(ctx context.Context, child Column, parents []Column, opts Options)
 		opts.Like = like.massed
 	}
 	if _, ok := opts.Like.(*massed); ok {
-		return fitHurdle(ctx, child, parents, opts)
+		return fitHurdle(ctx, subset{child, parents}, opts)
 	}
 	plain, err := fitSteps(ctx, child.Data, false, parents, opts)
-	if err != nil {
-		return nil, err
+	if err != nil || opts.Like != nil || len(parents) == 0 || !splits(child.Data, opts.Weights, 0) {
+		return plain, err
 	}
-	zeros, rows := edge{}.rowsAt(child.Data, opts.Weights), 0.0
-	for i := range child.Data {
-		rows += weightOf(opts.Weights, i)
-	}
-	if opts.Like != nil || len(parents) == 0 || min(zeros, rows-zeros) < max(fewestForHurdle, rows/50) {
-		return plain, nil
-	}
-	split, err := fitHurdle(ctx, child, parents, opts)
+	split, err := fitHurdle(ctx, subset{child, parents}, opts)
 	if err != nil || split.evidence > plain.evidence {
 		return split, err
 	}
 	return plain, nil
 }
 
-func fitHurdle(ctx context.Context, child Column, parents []Column, opts Options) (hurdle, error) {
-	e, _ := edgeOf(child.Variable, false)
-	var evidence float64
-	m, err := e.fit(ctx, child, parents, opts, func(ctx context.Context, child Column, parents []Column, opts Options) (Mechanism, error) {
-		rest, err := fitSteps(ctx, child.Data, true, parents, opts)
-		evidence = rest.evidence
-		return rest, err
-	})
-	if err != nil {
-		return hurdle{}, err
+func fitHurdle(ctx context.Context, s subset, opts Options) (hurdle, error) {
+	e, _ := edgeOf(s.child.Variable, false)
+	m, rest, opts, err := e.fitGate(ctx, s, opts)
+	if err != nil || m.rest != nil {
+		return hurdle{massed: m}, err
 	}
-	return hurdle{m, pedigree{evidence: evidence + m.gate.evidence}}, nil
+	above, err := fitSteps(ctx, rest.child.Data, true, rest.parents, opts)
+	m.rest = above
+	return hurdle{m, pedigree{evidence: m.gate.evidence + above.evidence}}, err
 }

@@ -10,14 +10,15 @@ import (
 
 // saved is a fitted mechanism in a model file. Exactly one field is set.
 type saved struct {
-	Smooth   *smooth.Model  `json:"smooth,omitempty"`
-	Neural   *neural        `json:"neural,omitempty"`
-	Gaussian *Gaussian      `json:"gaussian,omitempty"`
-	Steps    *savedSteps    `json:"steps,omitempty"`
-	Category *categorical   `json:"category,omitempty"`
-	Mass     *savedMass     `json:"mass,omitempty"`
-	Tilted   *tilted        `json:"tilted,omitempty"`
-	Averaged *savedAveraged `json:"averaged,omitempty"`
+	Smooth   *smooth.Model    `json:"smooth,omitempty"`
+	Neural   *neural          `json:"neural,omitempty"`
+	Gaussian *Gaussian        `json:"gaussian,omitempty"`
+	Steps    *savedSteps      `json:"steps,omitempty"`
+	Category *categorical     `json:"category,omitempty"`
+	Mass     *savedMass       `json:"mass,omitempty"`
+	Censored *smooth.Censored `json:"censored,omitempty"`
+	Tilted   *tilted          `json:"tilted,omitempty"`
+	Averaged *savedAveraged   `json:"averaged,omitempty"`
 }
 
 // A saver is a mechanism that has a saved form.
@@ -65,6 +66,9 @@ func (s saved) load(child Variable, parents []Variable) (Mechanism, error) {
 	}
 	if s.Category != nil {
 		return s.Category, s.Category.validate(child, parents)
+	}
+	if s.Censored != nil {
+		return censored{s.Censored}, censored{s.Censored}.validate(child, parents)
 	}
 	if s.Mass != nil {
 		return s.Mass.load(child, parents)
