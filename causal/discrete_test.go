@@ -66,7 +66,6 @@ func TestCounterfactualsThroughEveryKindOfMediator(t *testing.T) {
 			got := must(causal.Counterfactual(t.Context(), model, rows, causal.Shift("x", 1))).Rows
 			want := must(causal.Counterfactual(t.Context(), c.truth, rows, causal.Shift("x", 1))).Rows
 			miss := floats.Distance(numbers(got, "y"), numbers(want, "y"), 2) / floats.Distance(numbers(rows, "y"), numbers(want, "y"), 2)
-			t.Logf("%.3f %s", miss, model.Node(2).Mechanism)
 			near(t, "the error's share of the change", miss, 0, c.limit)
 
 			far := causal.Query{Do: []causal.Intervention{causal.Shift("x", -1000)}, Extrapolate: true, Draws: 5}
