@@ -2,12 +2,10 @@ package mechanism
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/causalflow/causalflow/internal/indep"
 	"github.com/causalflow/causalflow/internal/smooth"
@@ -49,7 +47,7 @@ const (
 )
 
 // fitBest fits a smooth equation. Only if its noise still depends on the
-// parents does it try a network, which must then win clearly on held-out rows.
+// parents does it try a network, which must then win on held-out rows.
 func fitBest(ctx context.Context, child Column, parents []Column, opts Options) (Mechanism, error) {
 	m, err := fitLocationScale(ctx, child, parents, opts)
 	if err != nil || len(parents) == 0 {
@@ -122,30 +120,31 @@ func misfits(m *locationScale, s subset) bool {
 	})
 }
 
-// challenge returns a network trained on some rows if it beats m on others, and otherwise nil.
-func challenge(ctx context.Context, m *locationScale, train, test subset, seed uint64) (*neural, error) {
-	// A warp or a varying scale in the base would only be a poor imitation of what the network learns.
-	options := smooth.Options{Curves: true, Interactions: true, Noise: smooth.Learned, Links: linksOf(train.child)}
-	base, err := smooth.Fit(ctx, train.child.Data, inputsOf(train.parents), options)
-	if err != nil {
-		return nil, err
-	}
-	rival, err := trainNeural(ctx, base.Model, train.child, train.parents, Options{Family: NSF, Seed: seed})
-	if err != nil {
-		return nil, err
-	}
+// challenge trains networks on some rows, and returns the best if it beats m on others.
+func challenge(ctx context.Context, m *locationScale, train, test subset, seed uint64) (best *neural, err error) {
 	champion, err := fitLocationScale(ctx, train.child, train.parents, Options{Like: m})
 	if err != nil {
 		return nil, err
 	}
-	gains := test.logDensities(rival)
-	floats.Sub(gains, test.logDensities(champion))
-	for i, gain := range gains {
-		gains[i] = min(max(gain, -5), 5) // so that one row cannot decide
+	// A warp or a varying scale in the base would only imitate what the network
+	// learns, and so may curves: the plainer base goes first, and keeps a tie.
+	links, inputs, bar := linksOf(train.child), inputsOf(train.parents), test.logDensities(champion)
+	for _, options := range []smooth.Options{{Links: links}, {Links: links, Curves: true, Interactions: true, Noise: smooth.Learned}} {
+		base, err := smooth.Fit(ctx, train.child.Data, inputs, options)
+		if err != nil {
+			return nil, err
+		}
+		rival, err := trainNeural(ctx, base.Model, train.child, train.parents, Options{Family: NSF, Seed: seed})
+		if err != nil {
+			return nil, err
+		}
+		scores, gain := test.logDensities(rival), 0.0
+		for i, score := range scores {
+			gain += min(max(score-bar[i], -5), 5) / float64(len(scores)) // so that one row cannot decide
+		}
+		if gain > leastGain {
+			best, bar = rival, scores
+		}
 	}
-	mean, sd := stat.MeanStdDev(gains, nil)
-	if mean > max(leastGain, sd/math.Sqrt(float64(len(gains)))) {
-		return rival, nil
-	}
-	return nil, nil
+	return best, nil
 }

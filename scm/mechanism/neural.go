@@ -32,7 +32,7 @@ func (*neural) Noises() int   { return 1 }
 func (m *neural) save() saved { return saved{Neural: m} }
 
 func (m *neural) String() string {
-	return "neural " + m.Flow.Spec.Kind + " flow around a base: " + m.Base.String()
+	return "neural " + m.Flow.Spec.Kind + " (base: " + m.Base.String() + ")"
 }
 
 func (m *neural) validate(parents []Variable) error {
