@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -65,7 +66,7 @@ func changePanel(before, after *table.Table, change causal.Change, was, is strin
 func histograms(name string, first, second []float64, firstLabel, secondLabel string) chart.Panel {
 	const enough = 50_000
 	first, second = pick(first, someRows(len(first), enough)), pick(second, someRows(len(second), enough))
-	c, edges := chart.New(name, name, "% of rows"), binEdges(slices.Concat(first, second), min(len(second), cmp.Or(len(first), enough)))
+	c, edges := chart.New(name, name, "% of rows"), binEdges(first, second)
 	if len(first) > 0 {
 		c.Histogram(first, edges, chart.Grey)
 		c.Key(firstLabel, chart.Grey)
@@ -75,19 +76,41 @@ func histograms(name string, first, second []float64, firstLabel, secondLabel st
 	return c.Panel()
 }
 
-// binEdges span all but the far tails. Whole numbers get whole bins, or the outline would be a comb.
-func binEdges(values []float64, rows int) []float64 {
-	ends := quantiles(values, 0.002, 0.998)
+// binEdges span all but the far tails of both lists.
+func binEdges(first, second []float64) []float64 {
+	if len(first) == 0 {
+		first = second
+	}
+	ends := quantiles(slices.Concat(first, second), 0.002, 0.998)
 	if !(ends[1] > ends[0]) {
 		ends = []float64{ends[0] - 1, ends[0] + 1}
 	}
-	bins := min(40, max(8, math.Round(math.Sqrt(float64(rows)))))
-	step := (ends[1] - ends[0]) / (bins - 1)
-	if !slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v-math.Round(v)) > 0 }) {
-		step = math.Ceil(step)
-		bins = math.Floor((ends[1]-ends[0])/step) + 2
+	step := (ends[1] - ends[0]) / min(40, max(8, math.Sqrt(float64(min(len(first), len(second))))))
+	start := ends[0] - step/2
+	// Each bin must hold equally many of the values of a rounded column, or the outline would be a comb.
+	if grain, middle := grainOf(first), quantiles(first, 0.5)[0]; grain > step/20 && grain < ends[1]-ends[0] {
+		step = grain * math.Ceil(step/grain)
+		start = middle - grain/2 - step*math.Ceil((middle-ends[0])/step)
 	}
-	return floats.Span(make([]float64, int(bins)+1), ends[0]-step/2, ends[0]+(bins-0.5)*step)
+	bins := math.Floor((ends[1]-start)/step) + 1
+	if math.IsNaN(bins) {
+		return []float64{0, 1}
+	}
+	return floats.Span(make([]float64, int(bins)+1), start, start+bins*step)
+}
+
+// grainOf is the usual gap between neighbouring values that each occur often, or NaN.
+func grainOf(values []float64) float64 {
+	counts := map[float64]int{}
+	for _, v := range values {
+		counts[v]++
+	}
+	maps.DeleteFunc(counts, func(_ float64, count int) bool { return count < max(2, len(values)/200) })
+	common := slices.Sorted(maps.Keys(counts))
+	if len(common) < 2 {
+		return math.NaN()
+	}
+	return quantiles(floats.SubTo(make([]float64, len(common)-1), common[1:], common[:len(common)-1]), 0.25)[0]
 }
 
 func shares(name string, levels []causal.LevelChange, firstLabel, secondLabel string) chart.Panel {
