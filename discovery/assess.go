@@ -63,21 +63,28 @@ func (j *judge) weigh(s search.Search, g search.Graph, e search.Edge) weighing {
 // either: g mended around the reversal, and the nearest with the same
 // independencies. It also returns how much of g's lead ties cannot account for.
 func (j *judge) rival(s search.Search, g search.Graph, e search.Edge) (rival search.Graph, trusted float64) {
-	lead := math.Inf(1)
+	trusted = math.Inf(1)
 	if rival = s.Tuck(g, e); rival != nil {
-		lead = -j.Gain(g, rival)
+		trusted = j.trustedLead(g, rival, e)
 	}
 	chain := s.Equivalent(g, e)
 	if chain == nil {
-		return rival, lead
+		return rival, trusted
 	}
-	last := g
+	last, sum := g, 0.0
 	for _, turn := range chain {
-		step := -j.Gain(last, turn.Graph)
-		trusted, last = trusted+max(step-j.doubt(turn.Edge), min(step, 0)), turn.Graph
+		last, sum = turn.Graph, sum+j.trustedLead(last, turn.Graph, turn.Edge)
 	}
-	if whole := -j.Gain(g, last); rival == nil || whole < lead {
-		rival, lead = last, whole
+	if rival == nil || j.Gain(g, last) > j.Gain(g, rival) {
+		rival = last
 	}
-	return rival, min(trusted, lead)
+	return rival, min(trusted, sum)
+}
+
+// trustedLead is g's lead over a rival that reverses e, less what ties could
+// account for. Ties cannot fake an independence, so each further edge that the
+// rival needs still counts: its cost, and about as much again for its equation.
+func (j *judge) trustedLead(g, rival search.Graph, e search.Edge) float64 {
+	lead, further := -j.Gain(g, rival), max(len(rival.Edges())-len(g.Edges()), 0)
+	return max(lead-j.doubt(e), min(lead, 2*j.edgeCost()*float64(further)))
 }
