@@ -54,7 +54,7 @@ func TestGroups(t *testing.T) {
 
 func TestTheRatioMatchesItsClosedForm(t *testing.T) {
 	// For y = x + e with both uniform, the best linear reversal has a triangular
-	// cause and, near enough, a triangular noise: it loses 1 - log 2 nats a row.
+	// cause and a triangular noise, and so loses 1 - log 2 nats a row.
 	const rows = 4000
 	rng := source(3)
 	r := pair(t, simulated("x y", rows, func() []float64 {
