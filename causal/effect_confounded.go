@@ -35,7 +35,7 @@ func byInstrument(ctx context.Context, s *study) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	if fitted.Doubted != nil {
+	if fitted.Contradicted {
 		cause.Limit = mechanism.NoIndependentNoise
 		return s.linearEffect(in.Slope, cause)
 	}

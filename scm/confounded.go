@@ -171,10 +171,12 @@ func (c *tiedCases) fit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	n.Mechanism = fitted.Mechanism
+	if n.Mechanism = fitted.Mechanism; fitted.Contradicted {
+		c.giveUp(mechanism.NoIndependentNoise)
+	}
 	for k := range c.Causes {
 		if cause := &c.Causes[k]; cause.Route != Unidentified {
-			cause.Limit, cause.Doubted = fitted.Limits[cause.Parent], slices.Contains(fitted.Doubted, cause.Parent)
+			cause.Limit = fitted.Limits[cause.Parent]
 		}
 	}
 	return nil
@@ -210,6 +212,10 @@ func (c *tiedCases) fitInstruments(ctx context.Context) (map[string]*mechanism.I
 		in, err := mechanism.FitInstrument(ctx, study, c.opts)
 		if err != nil {
 			return nil, err
+		}
+		if in.Local {
+			c.giveUp(in.Limit)
+			return nil, nil
 		}
 		// A mere proxy of the parent's causes is not in its equation, and so cannot free its noise.
 		causes := c.graph.Ancestors(cause.Parent)

@@ -40,8 +40,6 @@ type Cause struct {
 	Rows int `json:"rows,omitempty"`
 	// Limit says why the effect is only linear or, if unidentified, why an instrument did not serve.
 	Limit string `json:"limit,omitempty"`
-	// Doubted says that the fitted noise still goes with the instruments.
-	Doubted bool `json:"doubted,omitempty"`
 
 	given []string // under which the instruments are valid
 }

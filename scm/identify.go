@@ -3,6 +3,7 @@ package scm
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/causalflow/causalflow/internal/suggest"
 	"github.com/causalflow/causalflow/scm/dag"
@@ -97,6 +98,8 @@ type effectOf struct {
 	child string
 }
 
+func (c effectOf) path() dag.Edge { return dag.Edge{From: c.Parent, To: c.child, Kind: dag.Bidirected} }
+
 func (e *enquiry) assume(sentences ...string) {
 	for _, sentence := range sentences {
 		if !slices.Contains(e.found.Assumptions, sentence) {
@@ -151,7 +154,7 @@ func (e *enquiry) use(c effectOf, tied []string) error {
 		if e.found.Linear, e.found.Rows = true, false; e.Rows {
 			return fmt.Errorf("the data do not determine a particular row's %s: the path %s is open, and %s, so only the average linear effect of %s is known. "+
 				"Use effect, or intervene without --given and --where; for rows, it would help to have a strong instrument or an experiment with many values of %[4]s",
-				c.child, dag.Edge{From: c.Parent, To: c.child, Kind: dag.Bidirected}, c.Limit, c.Parent)
+				c.child, c.path(), c.Limit, c.Parent)
 		}
 	}
 	e.causes[c.child] = append([]effectOf{c}, e.causes[c.child]...)
@@ -169,7 +172,8 @@ func (e *enquiry) refuse(c effectOf) error {
 		err = fmt.Errorf("the effect of %s on %s was not identified when the model was fitted", c.Parent, c.child)
 	}
 	if c.Limit != "" {
-		return fmt.Errorf("%w. The graph's instrument does not serve here: %s", err, c.Limit)
+		return fmt.Errorf("the equation of %s cannot be identified: the path %s stays open, and the instrument does not close it, since %s. "+
+			"The effect command gives what the instrument does identify; for more, it would help to set %s in an experiment", c.child, c.path(), c.Limit, c.Parent)
 	}
 	if _, unidentified := e.graph.Identify(e.treatments, c.child); unidentified == nil && !e.Rows {
 		return fmt.Errorf("%w. This question needs less than the whole equation of %s, so try the effect command", err, c.child)
@@ -198,29 +202,29 @@ func (e *enquiry) route(outcome string) {
 func (c Cause) Assumptions(child string) []string {
 	sentences := []string{fmt.Sprintf("The experiment set %s at random, in rows like the rest.", c.Parent)}
 	if c.Route == dag.Instrumental {
-		z := suggest.List(c.Instruments)
 		sentences = []string{
-			fmt.Sprintf("%s moves %s (first-stage F = %.4g), reaches %s only through it, and shares no hidden cause with %[4]s.", z, c.Parent, c.Strength, child),
-			fmt.Sprintf("What is hidden moves %s through one noise, and does not reorder rows as %s changes.", child, c.Parent),
+			fmt.Sprintf("The instrument (%s) moves %s, with a first-stage F of %.4g.", strings.Join(c.Instruments, ", "), c.Parent, c.Strength),
+			fmt.Sprintf("It reaches %s only through %s, and shares no hidden cause with %[1]s.", child, c.Parent),
 		}
 	}
-	if c.Limit != "" {
-		sentences = append(sentences, fmt.Sprintf("The effect of %s on %s is linear, and the same in every row: %s.", c.Parent, child, c.Limit))
+	if c.Limit == "" {
+		return append(sentences, fmt.Sprintf("What is hidden moves %s through one noise, and does not reorder rows as %s changes.", child, c.Parent))
+	}
+	sentences = append(sentences, fmt.Sprintf("The effect of %s on %s is taken as linear: %s.", c.Parent, child, c.Limit))
+	if c.Route == dag.Instrumental {
+		sentences = append(sentences, "If the effect differs between rows, this is its average in those that the instrument moves.")
 	}
 	return sentences
 }
 
 // Warnings tells what should make a reader wary of the cause's effect on the child.
-func (c Cause) Warnings(child string) (warnings []string) {
-	z := suggest.List(c.Instruments)
-	if c.Route == dag.Instrumental && c.Strength < mechanism.WeakStrength {
-		warnings = append(warnings, fmt.Sprintf("weak instrument: %s hardly moves %q (first-stage F = %.2g, where %d is the usual least), so the effect on %q may be far from its estimate; "+
-			"go by the interval of the effect command", z, c.Parent, c.Strength, mechanism.WeakStrength, child))
+func (c Cause) Warnings(child string) []string {
+	if c.Route != dag.Instrumental || c.Strength >= mechanism.WeakStrength {
+		return nil
 	}
-	if c.Doubted {
-		warnings = append(warnings, fmt.Sprintf("the fitted noise of %q still goes with the instrument %s, so its equation misses something or the instrument has another path", child, z))
-	}
-	return warnings
+	return []string{fmt.Sprintf("weak instrument: %s hardly moves %q (first-stage F = %.2g, where %d is the usual least), "+
+		"so the effect on %q may be far from its estimate; go by the interval that the effect command gives",
+		suggest.List(c.Instruments), c.Parent, c.Strength, mechanism.WeakStrength, child)}
 }
 
 // warnOfCauses tells, at the time of fitting, what later questions will meet.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/causalflow/causalflow/internal/logspline"
@@ -18,6 +19,11 @@ type Controls struct {
 	// Estimated says that the controls are residuals of the other inputs, so
 	// that the error of that earlier fit passes into this one.
 	Estimated bool
+	// Set marks the rows of an experiment, whose controls are all zero. It may be nil.
+	Set []bool
+	// Probes has, for some inputs, a column that moves them and is independent of
+	// the noise. Such an input may scale the noise only if its probe shows that it does.
+	Probes map[int][]float64
 }
 
 // FitControlled is [Fit] for noise that is not independent of the inputs. It
@@ -39,7 +45,8 @@ func FitControlled(ctx context.Context, y []float64, inputs []*Input, controls C
 	left := slices.Clone(noise)
 	simd.Sub(noise, noise, s.evaluate(m.Location))
 	simd.Sub(left, left, s.evaluate(location))
-	if controls.Estimated {
+	// An experiment's rows have the whole noise, whether or not the fit has noticed.
+	if controls.Estimated || controls.Set != nil && joint.Model.LogScale.Constant() {
 		m.widen(math.Sqrt(s.meanSquare(noise) / s.meanSquare(left)))
 	}
 
@@ -48,8 +55,13 @@ func FitControlled(ctx context.Context, y []float64, inputs []*Input, controls C
 	simd.ScaleShift(expected, expected, 1, -stat.Mean(expected, s.weights))
 	simd.Mul(expected, expected, expected)
 	simd.ScaleShift(expected, expected, 1, s.meanSquare(left))
-	if m.LogScale, err = s.fitSpread(ctx, noise, expected, causes, opts); err != nil {
+	if m.LogScale, err = s.fitSpread(ctx, noise, expected, controls, opts); err != nil {
 		return nil, err
+	}
+	if controls.Set != nil {
+		simd.Add(noise, noise, s.evaluate(m.Location))
+		m.pool(s, floats.SubTo(left, noise, s.evaluate(m.Location)), controls.Set)
+		simd.Sub(noise, noise, s.evaluate(m.Location))
 	}
 	return m, m.fitNoise(s, noise, opts.Scale)
 }
@@ -100,7 +112,8 @@ func (m *Model) widen(factor float64) {
 
 // fitSpread learns how the causes scale the noise. The controls' terms stay in
 // throughout, so that a cause gets no credit for what selection does.
-func (s sample) fitSpread(ctx context.Context, noise, expected []float64, causes int, opts Options) (*Predictor, error) {
+func (s sample) fitSpread(ctx context.Context, noise, expected []float64, controls Controls, opts Options) (*Predictor, error) {
+	causes := len(s.inputs) - controls.Count
 	ratios := make([]float64, len(noise))
 	simd.Mul(ratios, noise, noise)
 	simd.Div(ratios, ratios, expected)
@@ -112,6 +125,9 @@ func (s sample) fitSpread(ctx context.Context, noise, expected []float64, causes
 	for j, in := range inputs {
 		if inputs[j] = in.As(Unshrunk | Straight | Alone); j < causes {
 			inputs[j] = in.As(in.role&Straight | Optional)
+		}
+		if probe := controls.Probes[j]; probe != nil && !s.spreads(probe, noise) {
+			inputs[j].distinct = 1
 		}
 	}
 	r := newRegression(inputs, len(noise), Terms{Sparse: opts.Scale, Curves: opts.Scale})
@@ -131,11 +147,25 @@ func (s sample) fitSpread(ctx context.Context, noise, expected []float64, causes
 	return r.Predictor().first(causes), nil
 }
 
-// fitNoise gives the scale the noise's overall size, and learns its density if asked.
-func (m *Model) fitNoise(s sample, noise []float64, learned bool) error {
+// spreads reports whether the noise's size goes with a column of mean zero.
+func (s sample) spreads(probe, noise []float64) bool {
+	const standardErrors = 3
+	parts := floats.MulTo(make([]float64, len(noise)), noise, noise)
+	floats.AddConst(-s.meanSquare(noise), parts)
+	floats.Mul(parts, probe)
+	return math.Abs(floats.Sum(parts)) > standardErrors*floats.Norm(parts, 2)
+}
+
+// standardised returns x over the model's scale.
+func (m *Model) standardised(s sample, x []float64) []float64 {
 	over := s.evaluate(m.LogScale)
 	exponentiate(over, over, -1)
-	simd.Mul(noise, noise, over)
+	return floats.MulTo(over, over, x)
+}
+
+// fitNoise gives the scale the noise's overall size, and learns its density if asked.
+func (m *Model) fitNoise(s sample, noise []float64, learned bool) error {
+	noise = m.standardised(s, noise)
 	size := math.Sqrt(s.meanSquare(noise))
 	simd.ScaleShift(noise, noise, 1/size, 0)
 	m.LogScale = &Predictor{Axes: m.LogScale.Axes, Terms: m.LogScale.Terms}

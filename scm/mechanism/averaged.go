@@ -18,7 +18,7 @@ const (
 	mostControls = 1024
 	mostRedraws  = 16
 	// matchedRows settle the two numbers of an averaged equation.
-	matchedRows = 40_000
+	matchedRows = 20_000
 )
 
 // An averaged equation is that of a confounded variable with discrete values.
@@ -39,24 +39,36 @@ type savedAveraged struct {
 	Inner saved `json:"inner"`
 }
 
-func (c *confounding) fitAveraged(ctx context.Context) (_ Mechanism, err error) {
+func (c *confounding) fitAveraged(ctx context.Context) (Mechanism, error) {
 	controls := slices.Clone(c.controls)
-	var experimental []string
+	var experimental []Source
 	for _, s := range c.sources {
 		if s.experimental() {
 			// At zero controls the equation is then the experiment's, whose noise is whole already.
-			controls, experimental = append(controls, s.shown(smooth.Unshrunk|plain)), append(experimental, s.Name)
+			controls, experimental = append(controls, s.shown(smooth.Unshrunk|plain)), append(experimental, s)
 		}
 	}
-	m := &averaged{Controls: len(controls), Spread: 1, Redraws: 1}
-	if m.inner, err = Fit(ctx, c.child, slices.Concat(c.parents, controls), c.Options); err != nil {
+	m, err := c.fitInner(ctx, controls)
+	if err == nil && experimental != nil {
+		// The other rows have less noise left, so the same causes act more sharply in them.
+		propensity := m.propensity(c.child, c.parents)
+		for _, s := range experimental {
+			sharper := s.shown(smooth.Unshrunk | plain)
+			floats.Mul(sharper.Data, propensity)
+			controls = append(controls, sharper)
+		}
+		m, err = c.fitInner(ctx, controls)
+	}
+	if err != nil {
 		return nil, err
 	}
-	controls = slices.Clone(controls)
 	for k, control := range controls {
-		if slices.Contains(experimental, control.Name) {
+		if slices.ContainsFunc(experimental, func(s Source) bool { return s.Name == control.Name }) {
 			controls[k].Data = make([]float64, len(control.Data))
 		}
+	}
+	if len(experimental) == len(c.sources) {
+		return m, nil
 	}
 	if err := m.match(dataOf(c.parents), dataOf(controls), c.Weights, rand.New(rand.NewPCG(c.Seed, 0))); err != nil {
 		return nil, err
@@ -65,6 +77,26 @@ func (c *confounding) fitAveraged(ctx context.Context) (_ Mechanism, err error) 
 		m.Redraws = min(int(math.Round(m.Spread*m.Spread)), mostRedraws)
 	}
 	return m, nil
+}
+
+func (c *confounding) fitInner(ctx context.Context, controls []Column) (*averaged, error) {
+	inner, err := fitByType(ctx, c.child, slices.Concat(c.parents, controls), c.Options)
+	return &averaged{inner: inner, Controls: len(controls), Spread: 1, Redraws: 1}, err
+}
+
+// propensity returns, on the scale of the noise, how far each row's parents raise the child.
+func (m *averaged) propensity(child Column, parents []Column) []float64 {
+	const farthest = 6
+	sorted := slices.Sorted(slices.Values(child.Data))
+	middle := sorted[len(sorted)/2]
+	low, high := m.at(dataOf(parents), len(sorted)).bounds(slices.Repeat([]float64{middle}, len(sorted)))
+	if middle == sorted[0] {
+		low = high
+	}
+	for i, cut := range low {
+		low[i] = -min(max(cut, -farthest), farthest)
+	}
+	return low
 }
 
 // match sets the shift and the spread so that the equation agrees with the inner

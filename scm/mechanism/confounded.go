@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/causalflow/causalflow/internal/smooth"
 )
 
@@ -17,8 +20,9 @@ type Confounded struct {
 	Mechanism Mechanism
 	// Limits holds, by name, why a parent's effect had to be taken as linear.
 	Limits map[string]string
-	// Doubted names the parents whose instruments still go with the fitted noise.
-	Doubted []string
+	// Contradicted says that the fitted noise still goes with an instrument, so
+	// that the equation describes the data but not the effect.
+	Contradicted bool
 }
 
 // FitConfounded is [Fit] for a child whose noise is tied to that of the sources,
@@ -65,23 +69,23 @@ func (c *confounding) fit(ctx context.Context) (err error) {
 		if c.Mechanism, err = c.fitControlled(ctx); err != nil {
 			return err
 		}
-		if c.doubt(); lone == nil || c.Doubted == nil {
+		if c.Contradicted = c.contradicted(); lone == nil || !c.Contradicted {
 			return nil
 		}
-		c.Limits[lone.Name], c.Doubted = NoIndependentNoise, nil
+		c.Limits[lone.Name], c.Contradicted = NoIndependentNoise, false
 	}
 	c.Mechanism, err = c.fitTilted(ctx, *lone)
 	return err
 }
 
-func (c *confounding) parent(name string) int {
-	return slices.IndexFunc(c.parents, func(p Column) bool { return p.Name == name })
+func indexOf(columns []Column, name string) int {
+	return slices.IndexFunc(columns, func(p Column) bool { return p.Name == name })
 }
 
 // castParents gives each confounded parent as much freedom as the data can pin down.
 func (c *confounding) castParents() {
 	for _, s := range c.sources {
-		at := c.parent(s.Name)
+		at := indexOf(c.parents, s.Name)
 		if at < 0 || s.Indirect {
 			continue
 		}
@@ -122,15 +126,16 @@ func (c *confounding) instrumented() bool {
 	return slices.ContainsFunc(c.sources, func(s Source) bool { return s.Instrument != nil })
 }
 
-// doubt tests what identifies the equation: that its noise is independent of the instruments.
-func (c *confounding) doubt() {
+// contradicted tests what identifies the equation: that its noise is independent of the instruments.
+func (c *confounding) contradicted() bool {
+	if !c.instrumented() {
+		return false
+	}
 	mean := make([]float64, len(c.child.Data))
 	c.Mechanism.Given(dataOf(c.parents), len(mean)).Mean(mean)
-	for _, s := range c.sources {
-		if s.Instrument != nil && s.Instrument.contradicts(c.child.Data, mean) {
-			c.Doubted = append(c.Doubted, s.Name)
-		}
-	}
+	return slices.ContainsFunc(c.sources, func(s Source) bool {
+		return s.Instrument != nil && s.Instrument.contradicts(c.child.Data, mean, s.Data)
+	})
 }
 
 func (c *confounding) fitControlled(ctx context.Context) (Mechanism, error) {
@@ -142,17 +147,40 @@ func (c *confounding) fitControlled(ctx context.Context) (Mechanism, error) {
 }
 
 func (c *confounding) fitSmooth(ctx context.Context, child Column, parents []Column, opts smooth.Options) (*smooth.Model, error) {
-	controls := slices.Clone(c.controls)
+	columns, controls := slices.Concat(parents, c.controls), smooth.Controls{Estimated: c.instrumented(), Probes: map[int][]float64{}}
 	for _, s := range c.sources {
 		if s.experimental() {
-			controls = append(controls, s.shown(smooth.OfScale|plain))
+			if columns = append(columns, s.shown(smooth.OfScale|plain)); len(c.sources) == 1 {
+				controls.Set = s.Set
+			}
 		}
 		// Where rows leave a source's noise open, what remains of the child's has
 		// no one shape, and only least squares is sure to find its mean.
 		if s.experimental() || !continuous(s.Column) {
 			opts.Noise, opts.Warp = smooth.Gaussian, false
 		}
+		if at := indexOf(parents, s.Name); at >= 0 && !continuous(s.Column) {
+			controls.Probes[at] = s.probe()
+		}
 	}
-	inputs := inputsOf(slices.Concat(parents, controls))
-	return smooth.FitControlled(ctx, child.Data, inputs, smooth.Controls{Count: len(controls), Estimated: c.instrumented()}, opts)
+	controls.Count = len(columns) - len(parents)
+	return smooth.FitControlled(ctx, child.Data, inputsOf(columns), controls, opts)
+}
+
+// probe returns the source's movement that owes nothing to its noise, or nil if it has none.
+func (s Source) probe() []float64 {
+	if s.Instrument != nil {
+		return s.Instrument.score
+	}
+	if !s.experimental() {
+		return nil
+	}
+	probe := s.shown(0).Data
+	floats.AddConst(-1, probe)
+	floats.Scale(-1, probe)
+	mean := stat.Mean(s.Data, probe)
+	for i, x := range s.Data {
+		probe[i] *= x - mean
+	}
+	return probe
 }

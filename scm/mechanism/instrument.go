@@ -56,6 +56,8 @@ type Instrument struct {
 	Slope Slope
 	// Limit says why they cannot identify more than that. It is empty if they can.
 	Limit string
+	// Local says that they identify no equation at all, however simple.
+	Local bool
 	// Direct is for the caller to set if the treatment moves no other parent of
 	// the outcome and is its only confounded one. Only then can a Limit be met.
 	Direct bool
@@ -94,6 +96,8 @@ func FitInstrument(ctx context.Context, study InstrumentStudy, opts Options) (*I
 	switch values := distinctRows(dataOf(study.Instruments)...); {
 	case !in.Slope.valid():
 		return nil, fmt.Errorf("the instrument does not move %q at all", study.Treatment.Name)
+	case study.Treatment.Values != nil && study.Outcome.Values != nil:
+		in.Local, in.Limit = true, "treatment and outcome both have levels, so only the effect in the rows that the instrument moves is identified"
 	case values < distinctRows(study.Treatment.Data):
 		in.Limit = fmt.Sprintf("the instrument takes only %d values, too few to identify a curve", values)
 	case in.Slope.Strength < WeakStrength || in.Slope.Strength*stages.freedom < curveStrength:
@@ -174,11 +178,12 @@ func (in *Instrument) errors(y []float64, factor float64, x []float64) []float64
 	return sums
 }
 
-// contradicts reports whether what an equation's mean leaves of y goes with the instrument.
-func (in *Instrument) contradicts(y, mean []float64) bool {
-	const standardErrors = 3
+// contradicts reports whether what an equation's mean leaves of y goes with the
+// instrument, by more than chance and by enough to matter to the slope on x.
+func (in *Instrument) contradicts(y, mean, x []float64) bool {
+	const standardErrors, share = 3, 0.03
 	parts := in.errors(y, 1, mean)
-	return math.Abs(floats.Sum(parts)) > standardErrors*floats.Norm(parts, 2)
+	return math.Abs(floats.Sum(parts)) > max(standardErrors*floats.Norm(parts, 2), share*math.Abs(in.Slope.Estimate*floats.Dot(in.score, x)))
 }
 
 func (s Slope) valid() bool {

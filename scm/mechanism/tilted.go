@@ -20,7 +20,7 @@ type tilted struct {
 }
 
 func (c *confounding) fitTilted(ctx context.Context, s Source) (m *tilted, err error) {
-	m = &tilted{Parent: c.parent(s.Name), Centre: stat.Mean(s.Data, c.Weights), Slope: s.Instrument.Slope}
+	m = &tilted{Parent: indexOf(c.parents, s.Name), Centre: stat.Mean(s.Data, c.Weights), Slope: s.Instrument.Slope}
 	rest := Column{Variable{Name: c.child.Name, Type: Continuous}, slices.Clone(c.child.Data)}
 	m.tilt(rest.Data, s.Data, -1)
 	opts := smoothOptions(rest, c.Options)
