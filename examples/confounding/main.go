@@ -56,7 +56,7 @@ func (s settings) each(ctx context.Context, designs []design, experiment int, re
 		if !strings.Contains(d.name, s.only) {
 			continue
 		}
-		truth, err := meanEffect(ctx, d.truth, truthSamples)
+		truth, err := d.effect()
 		if err != nil {
 			return err
 		}

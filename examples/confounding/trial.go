@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	truthSamples, modelSamples = 400_000, 40_000
+	truthSamples, modelSamples = 200_000, 20_000
 	// askedRows get a counterfactual.
 	askedRows = 200
 )
@@ -47,12 +47,31 @@ type sample struct {
 	query   causal.Query
 }
 
+// effect returns the true difference in the mean of y between x = 1 and x = 0.
+func (d design) effect() (difference float64, err error) {
+	world := d.truth.Sample(truthSamples, rand.New(rand.NewPCG(0, 0)))
+	x, y := d.ends()
+	for _, value := range []float64{0, 1} {
+		after, err := world.Predict(scm.Action{Variable: x, Scale: make([]float64, truthSamples), Shift: slices.Repeat([]float64{value}, truthSamples)})
+		if err != nil {
+			return 0, err
+		}
+		difference = floats.Sum(after[y])/truthSamples - difference
+	}
+	return difference, nil
+}
+
+func (d design) ends() (x, y int) {
+	x, _ = d.truth.Index("x") // Every design has both.
+	y, _ = d.truth.Index("y")
+	return x, y
+}
+
 func (d design) draw(observed, experiment int, seed uint64) (s sample, err error) {
 	rng := rand.New(rand.NewPCG(seed, 5))
 	rows := observed + experiment
 	world := d.truth.Sample(rows, rng)
-	x, _ := d.truth.Index("x") // Every design has x and y.
-	y, _ := d.truth.Index("y")
+	x, y := d.ends()
 	// The experiment gives each row the x of another, so that it covers the same range.
 	assign := scm.Action{Variable: x, Scale: slices.Repeat([]float64{1}, rows), Shift: make([]float64, rows)}
 	set := make([]string, rows)
@@ -118,7 +137,7 @@ func (s settings) try(ctx context.Context, d design, truth float64, experiment, 
 	if err != nil {
 		return nil, err
 	}
-	found, err := meanEffect(ctx, model, modelSamples)
+	found, err := meanEffect(ctx, model)
 	if err != nil {
 		return nil, err
 	}
@@ -129,9 +148,9 @@ func (s settings) try(ctx context.Context, d design, truth float64, experiment, 
 	return scores, drawn.scoreRows(ctx, model, scores)
 }
 
-func meanEffect(ctx context.Context, model *scm.Model, samples int) (difference float64, err error) {
+func meanEffect(ctx context.Context, model *scm.Model) (difference float64, err error) {
 	for _, x := range []float64{0, 1} {
-		d, err := causal.Intervene(ctx, model, samples, causal.Set("x", x))
+		d, err := causal.Intervene(ctx, model, modelSamples, causal.Set("x", x))
 		if err != nil {
 			return 0, err
 		}

@@ -26,7 +26,8 @@ const (
 // the noise is widened to take in what they explained.
 type averaged struct {
 	inner    Mechanism
-	Controls int `json:"controls"`
+	values   []float64 // the child's, if it has levels
+	Controls int       `json:"controls"`
 	// The inner equation's noise is Shift + Spread·noise.
 	Shift  float64 `json:"shift"`
 	Spread float64 `json:"spread"`
@@ -81,7 +82,7 @@ func (c *confounding) fitAveraged(ctx context.Context) (Mechanism, error) {
 
 func (c *confounding) fitInner(ctx context.Context, controls []Column) (*averaged, error) {
 	inner, err := fitByType(ctx, c.child, slices.Concat(c.parents, controls), c.Options)
-	return &averaged{inner: inner, Controls: len(controls), Spread: 1, Redraws: 1}, err
+	return &averaged{inner: inner, values: c.child.Values, Controls: len(controls), Spread: 1, Redraws: 1}, err
 }
 
 // propensity returns, on the scale of the noise, how far each row's parents raise the child.
@@ -216,14 +217,29 @@ func (c averagedRows) LogDensity(out, x []float64) {
 	}
 }
 
-// Mean averages over equally likely noises, which copes with steps.
+// Mean sums over a few levels exactly, and otherwise over an even grid of the noise, which copes with steps.
 func (c averagedRows) Mean(out []float64) {
-	clear(out)
-	noise, x := make([]float64, len(out)), make([]float64, len(out))
-	for k := range meanNodes {
-		fill(noise, c.Shift+c.Spread*normal.Quantile((float64(k)+0.5)/meanNodes))
-		c.rows.Generate(x, [][]float64{noise})
-		floats.AddScaled(out, 1.0/meanNodes, x)
+	const nodes, reach, fewLevels = 96, 4.8, 12
+	x, part := make([]float64, len(out)), make([]float64, len(out))
+	switch clear(out); {
+	case c.Shift == 0 && c.Spread == 1:
+		c.rows.Mean(out)
+	case len(c.values) > 0 && len(c.values) <= fewLevels:
+		fill(out, c.values[0])
+		for _, value := range c.values[1:] {
+			fill(x, value)
+			c.LogDensity(part, x)
+			for i, logChance := range part {
+				out[i] += (value - c.values[0]) * math.Exp(logChance)
+			}
+		}
+	default:
+		for k := range nodes {
+			e := reach * float64(2*k+1-nodes) / nodes
+			fill(part, e)
+			c.Generate(x, [][]float64{part})
+			floats.AddScaled(out, 2*reach/nodes*math.Exp(normal.LogPDF(e)), x)
+		}
 	}
 }
 
@@ -233,6 +249,7 @@ func (m *averaged) save() saved {
 
 func (s *savedAveraged) load(child Variable, parents []Variable) (_ Mechanism, err error) {
 	m := s.averaged
+	m.values = child.Values
 	if m.Controls < 1 || m.Controls > mostControls || m.Redraws > mostRedraws || !(m.Spread > 0) || s.Inner.Averaged != nil || child.Type == Unordered {
 		return nil, errors.New("its controls or their spread are out of range")
 	}
