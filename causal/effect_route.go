@@ -45,6 +45,9 @@ func (s *study) observedGraph(graph *dag.Graph) (_ *dag.Graph, err error) {
 	if err == nil {
 		graph, err = graph.Observed()
 	}
+	if err == nil {
+		graph, err = scm.ExpandVectors(graph, s.Vectors)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -134,7 +134,7 @@ func (t *ties) identified() (bool, error) {
 
 // giveUp marks as unidentified each tied parent that no experiment set.
 func (t *ties) giveUp(why string) {
-	t.Causes = slices.DeleteFunc(t.Causes, func(c Cause) bool { return c.Route != ByExperiment || !t.onlyJoined(c.Parent) })
+	t.Causes = slices.DeleteFunc(t.Causes, func(c Cause) bool { return c.Route != ByExperiment || !t.last(c.Parent) })
 	for _, parent := range t.tiedParents() {
 		if t.cause(parent) == nil {
 			t.Causes = append(t.Causes, Cause{Parent: parent, Route: Unidentified, Limit: why})
@@ -142,8 +142,8 @@ func (t *ties) giveUp(why string) {
 	}
 }
 
-// onlyJoined reports whether the parent affects no other tied parent.
-func (t *ties) onlyJoined(parent string) bool {
+// last reports whether the parent affects no other tied parent, whose unknown effect would blur its own.
+func (t *ties) last(parent string) bool {
 	return !slices.ContainsFunc(t.graph.Descendants(parent), func(name string) bool {
 		return name != parent && slices.Contains(t.tiedParents(), name)
 	})
@@ -194,7 +194,7 @@ func (t *ties) sources() (names []string, indirect []bool) {
 	for _, name := range t.Tied {
 		cause := t.cause(name)
 		// Such a parent's noise would only repeat the other parents.
-		if cause != nil && cause.Route == Unidentified && !slices.ContainsFunc(t.graph.Parents(name), func(p string) bool { return !slices.Contains(t.parents, p) }) {
+		if cause != nil && cause.Route == Unidentified && shielded(t.graph, name, t.child) {
 			continue
 		}
 		varies := cause == nil && slices.Contains(t.parents, name) ||
@@ -202,6 +202,12 @@ func (t *ties) sources() (names []string, indirect []bool) {
 		names, indirect = append(names, name), append(indirect, varies && !t.joined(name))
 	}
 	return names, indirect
+}
+
+// shielded reports whether all causes of a parent are causes of its child too.
+func shielded(graph *dag.Graph, parent, child string) bool {
+	causes := graph.Parents(child)
+	return !slices.ContainsFunc(graph.Parents(parent), func(name string) bool { return !slices.Contains(causes, name) })
 }
 
 // checkDefinitions refuses a formula that would pass for a mediator with a noise of its own.

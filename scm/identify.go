@@ -140,9 +140,10 @@ func (e *enquiry) examine(n *node) error {
 
 func (e *enquiry) use(c effectOf, tied []string) error {
 	if c.Route == Unidentified {
-		// An intervention upstream of all that is tied leaves those variables' joint behaviour as it was seen.
+		// An intervention upstream of all that is tied leaves those variables to go
+		// together as they were seen to, which a plain regression has captured.
 		e.found.Rows = false
-		if slices.ContainsFunc(e.treatments, func(name string) bool { return slices.Contains(tied, name) }) {
+		if !shielded(e.graph, c.Parent, c.child) || slices.ContainsFunc(e.treatments, func(name string) bool { return slices.Contains(tied, name) }) {
 			return e.refuse(c)
 		}
 		if e.Rows {

@@ -62,7 +62,7 @@ func completeGraph(graph *dag.Graph, opts Options) (*dag.Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	if graph, err = expandVectors(graph, opts.Vectors); err != nil {
+	if graph, err = ExpandVectors(graph, opts.Vectors); err != nil {
 		return nil, err
 	}
 	if err := checkBlockFlow(opts.BlockFlow); err != nil {

@@ -12,9 +12,15 @@ import (
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
-// expandVectors replaces each vector in the graph by its columns. They inherit
-// its edges, and are joined among themselves.
-func expandVectors(graph *dag.Graph, vectors map[string][]string) (*dag.Graph, error) {
+// mostGivenLevels is the size past which a category shapes only a vector's columns, and not their flow.
+const mostGivenLevels = 64
+
+// ExpandVectors replaces each vector in the graph by its columns. They inherit
+// its edges, and are joined among themselves by <->.
+func ExpandVectors(graph *dag.Graph, vectors map[string][]string) (*dag.Graph, error) {
+	if len(vectors) == 0 {
+		return graph, nil
+	}
 	columnsOf := func(name string) []string {
 		if columns, ok := vectors[name]; ok {
 			return columns
@@ -79,12 +85,12 @@ func (m *Model) condition(b *block) error {
 		return errors.New("the columns of a vector must have the same parents")
 	}
 	for _, parent := range parents {
-		if m.nodes[parent].Type != mechanism.Unordered {
+		if n := &m.nodes[parent]; n.Type != mechanism.Unordered {
 			b.given = append(b.given, feature{parent, -1})
-			continue
-		}
-		for level := range m.nodes[parent].Values {
-			b.given = append(b.given, feature{parent, level})
+		} else if len(n.Values) <= mostGivenLevels {
+			for level := range n.Values {
+				b.given = append(b.given, feature{parent, level})
+			}
 		}
 	}
 	return nil
