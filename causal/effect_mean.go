@@ -2,6 +2,7 @@ package causal
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -23,10 +24,16 @@ func (s *study) regressMean(ctx context.Context, purpose string, child mechanism
 		return nil, nil, err
 	}
 	errors, err := s.heldOut(ctx, r)
-	if err != nil || child.Values != nil || r.options.Like != nil || r.options.Family != mechanism.Smooth {
+	_, replaced := r.Mechanism.(withMean)
+	if err != nil || replaced || child.Values != nil || r.options.Family == mechanism.Linear {
 		return r, errors, err
 	}
-	mean, err := mechanism.FitMean(ctx, r.child, r.parents, r.options)
+	// A fit that an earlier pass or the user chose stays, unless it has gone wild.
+	sound := s.plausible(r, parents, errors)
+	if sound && (r.options.Like != nil || r.options.Family != mechanism.Smooth) {
+		return r, errors, nil
+	}
+	mean, err := mechanism.FitMean(ctx, r.child, r.parents, mechanism.Options{Weights: r.options.Weights})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -36,7 +43,7 @@ func (s *study) regressMean(ctx context.Context, purpose string, child mechanism
 	if err != nil {
 		return nil, nil, err
 	}
-	if s.squares(errors) <= leastSquaresEdge*s.squares(plainErrors) && s.plausible(r, parents) {
+	if sound && s.squares(errors) <= leastSquaresEdge*s.squares(plainErrors) {
 		return r, errors, nil
 	}
 	s.remember(&plain)
@@ -48,8 +55,11 @@ func (s *study) squares(errors []float64) float64 {
 }
 
 // plausible reports whether every mean that will be asked of a regression lies near the data.
-func (s *study) plausible(r *regression, parents []mechanism.Column) bool {
+func (s *study) plausible(r *regression, parents []mechanism.Column, heldOut []float64) bool {
 	seen := scm.Summary{Observed: len(r.rows), Min: floats.Min(r.child.Data), Max: floats.Max(r.child.Data)}
+	if !(floats.Norm(heldOut, math.Inf(1)) <= 2*(seen.Max-seen.Min)) {
+		return false
+	}
 	values := valuesOf(parents)
 	near := func() bool {
 		means := expected(r.Mechanism, values, len(s.rows))

@@ -39,7 +39,7 @@ var unitStep = causal.EffectOptions{From: "0", To: "1"}
 
 func designs() []design {
 	return []design{
-		linear(), nonlinear(), onTreated(), manyCauses(), binaryOutcome(), skewed(), weighted(),
+		linear(), poorOverlap(), nonlinear(), onTreated(), manyCauses(), binaryOutcome(), skewed(), weighted(),
 		linearDose(), curvedDose("dose, saturating", func(t float64) float64 { return 2 * math.Tanh(t) }),
 		curvedDose("dose, barely curved", func(t float64) float64 { return t + 0.04*t*t }), multiplicativeDose(),
 		mediation("mediation", false), mediation("mediation, dose", true), frontDoor("front door", false), frontDoor("front door, dose", true),
@@ -64,6 +64,16 @@ func linearRow(rng *rand.Rand, dose bool) row {
 func linear() design {
 	simulate := independent(func(rng *rand.Rand) row { return linearRow(rng, false) })
 	return design{"linear", twoCauses, simulate, causal.EffectOptions{}, []quantity{average(2, knowing("t", "x", "w"))}}
+}
+
+// poorOverlap leaves a fifth of the rows almost no chance of one treatment.
+func poorOverlap() design {
+	simulate := independent(func(rng *rand.Rand) row {
+		x := rng.NormFloat64()
+		t := assign(rng, 2.8*x, false)
+		return row{"x": x, "t": t, "y": t + x + 0.2*x*x*t + rng.NormFloat64()}
+	})
+	return design{"poor overlap", oneCause, simulate, causal.EffectOptions{}, []quantity{average(1.2, nil)}}
 }
 
 func linearDose() design {
