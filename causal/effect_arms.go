@@ -27,7 +27,7 @@ type arms struct {
 	assignment mechanism.Conditional // the treatment, given the covariates
 	recorded   []float64             // each row's probability of showing its outcome
 	levels     map[float64]*arm
-	features   [][]float64
+	features   []feature
 }
 
 // An arm is what is known of one level of the treatment. Each slice has all of the study's rows.
@@ -225,13 +225,8 @@ func (a *arms) inverseWeights(t float64, p cohort) []float64 {
 // weigh returns weights under which the rows that show level t match the
 // population in every covariate, and in the expected outcome.
 func (a *arms) weigh(t float64, p cohort) []float64 {
-	features := append([][]float64{a.levels[t].expected}, a.features...)
-	return newBalancer(a.inverseWeights(t, p), features, covariateSlack(len(features))).reach(weightedMeans(features, p.shares))
-}
-
-// covariateSlack grows with the covariates, since the more there are the less each can have been missed.
-func covariateSlack(features int) []float64 {
-	return constant(tuneEnv("slack", 1)*float64(features), features)
+	features := append([]feature{{a.levels[t].expected, 1}}, a.features...)
+	return newBalancer(a.inverseWeights(t, p), features).reach(weightedMeans(features, p.shares))
 }
 
 func (a *arms) mean(t float64, p cohort) statistic {

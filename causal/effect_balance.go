@@ -15,23 +15,46 @@ import (
 // balancedLevels bounds the levels of a category that are balanced one by one.
 const balancedLevels = 40
 
-// featuresOf returns the columns as numbers, with an indicator for each level of a category.
-func featuresOf(columns []mechanism.Column) (features [][]float64) {
+// A feature is a function of each row whose mean is to be balanced.
+type feature struct {
+	values []float64
+	// slack is about the number of rows' worth of evidence that it takes to balance it halfway.
+	slack float64
+}
+
+// featuresOf returns each number with its square, and an indicator for each level
+// of a category. The more there are, the less a regression can have missed of each.
+func featuresOf(columns []mechanism.Column) (features []feature) {
+	const squareSlack = 4
 	for _, column := range columns {
-		if column.Type != mechanism.Unordered {
-			features = append(features, column.Data)
+		if column.Type == mechanism.Unordered {
+			features = append(features, levelFeatures(column)...)
 			continue
 		}
-		counts, levels := make([]int, len(column.Values)), span(0, len(column.Values))
-		for _, code := range column.Data {
-			counts[int(code)]++
-		}
-		slices.SortStableFunc(levels, func(a, b int) int { return counts[b] - counts[a] })
-		for _, level := range levels[:min(len(levels), balancedLevels)] {
-			features = append(features, perRow(len(column.Data), func(i int) float64 { return indicator(int(column.Data[i]) == level) }))
+		if features = append(features, feature{column.Data, 1}); len(column.Values) != 2 {
+			features = append(features, feature{squaresAround(stat.Mean(column.Data, nil), column.Data), tuneEnv("sq", squareSlack)})
 		}
 	}
+	for j := range features {
+		features[j].slack *= float64(len(features)) / 2
+	}
 	return features
+}
+
+func levelFeatures(column mechanism.Column) (features []feature) {
+	counts, levels := make([]int, len(column.Values)), span(0, len(column.Values))
+	for _, code := range column.Data {
+		counts[int(code)]++
+	}
+	slices.SortStableFunc(levels, func(a, b int) int { return counts[b] - counts[a] })
+	for _, level := range levels[:min(len(levels), balancedLevels)] {
+		features = append(features, feature{perRow(len(column.Data), func(i int) float64 { return indicator(int(column.Data[i]) == level) }), 1})
+	}
+	return features
+}
+
+func squaresAround(centre float64, values []float64) []float64 {
+	return perRow(len(values), func(i int) float64 { return (values[i] - centre) * (values[i] - centre) })
 }
 
 // A balancer adjusts weights as little as it can so that the weighted features
@@ -45,16 +68,14 @@ type balancer struct {
 	gram          *mat.Cholesky // nil if a feature is not finite
 }
 
-// newBalancer prepares the starting weights. Each feature's slack is about the
-// number of rows that are worth giving up before it is left out of balance.
-func newBalancer(start []float64, features [][]float64, slack []float64) *balancer {
+func newBalancer(start []float64, features []feature) *balancer {
 	b := &balancer{start: start, rows: rowsWhere(len(start), func(i int) bool { return start[i] > 0 })}
 	weights := pick(start, b.rows)
 	gram, weighted := mat.NewSymDense(len(features), nil), make([]float64, len(weights))
-	for j, feature := range features {
-		values := pick(feature, b.rows)
+	for j, f := range features {
+		values := pick(f.values, b.rows)
 		// The spread over all rows, since a feature may be constant in the weighted ones.
-		centre, unit := floats.Dot(values, weights), stat.PopStdDev(feature, nil)
+		centre, unit := floats.Dot(values, weights), stat.PopStdDev(f.values, nil)
 		if unit <= 1e-12*max(centre, -centre) {
 			unit = max(centre, -centre, 1)
 		}
@@ -65,7 +86,7 @@ func newBalancer(start []float64, features [][]float64, slack []float64) *balanc
 		for k, other := range b.features {
 			gram.SetSym(k, j, simd.Dot(weighted, other))
 		}
-		gram.SetSym(j, j, gram.At(j, j)*(1+1e-9)+slack[j]/effectiveRows(weights))
+		gram.SetSym(j, j, gram.At(j, j)*(1+1e-9)+f.slack/effectiveRows(weights))
 	}
 	if factors := new(mat.Cholesky); factors.Factorize(gram) {
 		b.gram = factors
@@ -81,8 +102,8 @@ func (b *balancer) reach(means []float64) []float64 {
 	gaps := mat.NewVecDense(len(means), perRow(len(means), func(j int) float64 { return (means[j] - b.centres[j]) / b.unit[j] }))
 	_ = b.gram.SolveVecTo(gaps, gaps) // It only warns of a poor condition, which the slack bounds.
 	factors := constant(1, len(b.rows))
-	for j, feature := range b.features {
-		simd.Axpy(factors, gaps.AtVec(j), feature)
+	for j, values := range b.features {
+		simd.Axpy(factors, gaps.AtVec(j), values)
 	}
 	weights := make([]float64, len(b.start))
 	for k, row := range b.rows {
@@ -91,8 +112,8 @@ func (b *balancer) reach(means []float64) []float64 {
 	return weights
 }
 
-func weightedMeans(features [][]float64, shares []float64) []float64 {
-	return perRow(len(features), func(j int) float64 { return floats.Dot(features[j], shares) })
+func weightedMeans(features []feature, shares []float64) []float64 {
+	return perRow(len(features), func(j int) float64 { return floats.Dot(features[j].values, shares) })
 }
 
 // corrected is the doubly robust mean: that of a regression's predictions, plus

@@ -19,7 +19,7 @@ type dosage struct {
 	*chain
 	residuals, heldOut []float64
 	usual              []float64 // each row's expected treatment
-	features           [][]float64
+	features           []feature
 }
 
 func byDose(ctx context.Context, s *study) (*Findings, error) {
@@ -59,18 +59,16 @@ func (d *dosage) rowMeans(t float64) []float64 {
 func (d *dosage) weigh(at []float64, rows []int, shares []float64) [][]float64 {
 	const exact = 1e-6
 	centre := stat.Mean(d.treatment.Data, nil)
-	square := func(x float64) float64 { return (x - centre) * (x - centre) }
-	treatment, usual := pick(d.treatment.Data, rows), pick(d.usual, rows)
-	features := [][]float64{treatment, perRow(len(rows), func(k int) float64 { return square(treatment[k]) }), usual}
-	slack := append([]float64{exact, tuneEnv("bend", 1), exact}, covariateSlack(len(d.features))...)
-	for _, feature := range d.features {
-		features = append(features, pick(feature, rows))
+	treatment := pick(d.treatment.Data, rows)
+	features := []feature{{treatment, exact}, {squaresAround(centre, treatment), 1}, {pick(d.usual, rows), exact}}
+	for _, f := range d.features {
+		features = append(features, feature{pick(f.values, rows), f.slack})
 	}
 	start := normalised(perRow(len(rows), func(k int) float64 { return d.weights[rows[k]] * indicator(!math.IsNaN(d.outcome.Data[rows[k]])) }))
-	balancer, means := newBalancer(start, features, slack), weightedMeans(features, shares)
+	balancer, means := newBalancer(start, features), weightedMeans(features, shares)
 	weights := make([][]float64, len(at))
 	for k, t := range at {
-		means[0], means[1] = t, square(t)
+		means[0], means[1] = t, (t-centre)*(t-centre)
 		weights[k] = balancer.reach(means)
 	}
 	return weights

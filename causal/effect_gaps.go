@@ -77,16 +77,18 @@ func (s *study) filled(ctx context.Context) ([]*study, error) {
 	}
 	var studies []*study
 	rng := rand.New(rand.NewPCG(s.Seed, imputeStream))
-	// The first filling comes from the best fit, not from a draw, and is passed over.
-	for round := range 1 + s.fillings {
+	// The first model's structure still leans toward the complete rows. It is chosen
+	// afresh from the first few fillings, which are then passed over.
+	const settling = 3
+	for round := range settling + s.fillings {
 		world, err := model.Abduct(ctx, facts, 1, rng)
 		if err != nil {
 			return nil, scm.LocateError(err, s.data, func(row int) int { return s.rows[row] })
 		}
-		if round > 0 {
+		if round >= settling {
 			studies = append(studies, s.filledFrom(model, world.Values, keepOutcome))
 		}
-		if model, err = s.redrawImputer(ctx, model, world.Values, rng); err != nil {
+		if model, err = s.redrawImputer(ctx, model, world.Values, round < settling, rng); err != nil {
 			return nil, err
 		}
 	}
@@ -157,7 +159,7 @@ func (s *study) fitImputer(ctx context.Context, witnesses []mechanism.Column) (*
 
 // redrawImputer draws the model given a filling. Taking turns with that carries
 // into the fillings what the gaps leave unknown about the model itself.
-func (s *study) redrawImputer(ctx context.Context, model *scm.Model, values scm.Values, rng *rand.Rand) (*scm.Model, error) {
+func (s *study) redrawImputer(ctx context.Context, model *scm.Model, values scm.Values, afresh bool, rng *rand.Rand) (*scm.Model, error) {
 	nodes := model.Nodes()
 	columns := map[string]mechanism.Column{}
 	for j, n := range nodes {
@@ -172,7 +174,11 @@ func (s *study) redrawImputer(ctx context.Context, model *scm.Model, values scm.
 		for k, name := range n.Parents {
 			parents[k] = columns[name]
 		}
-		n.Mechanism, err = mechanism.Fit(ctx, columns[n.Name], parents, mechanism.Options{Family: s.Family, Weights: s.weights, Seed: s.Seed, Like: n.Mechanism})
+		options := mechanism.Options{Family: s.Family, Weights: s.weights, Seed: s.Seed}
+		if !afresh {
+			options.Like = n.Mechanism
+		}
+		n.Mechanism, err = mechanism.Fit(ctx, columns[n.Name], parents, options)
 		return err
 	})
 	if err == nil {

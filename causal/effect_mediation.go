@@ -43,10 +43,8 @@ func (a *arms) mediation(ctx context.Context, p cohort) (*Mediation, error) {
 	untreated, gaps := a.weigh(a.from, p), residualsOf(shown.Data, predicted)
 	crossed := corrected(predicted, p.shares, untreated, gaps, heldOutGaps)
 
-	features := slices.Concat([][]float64{switched}, featuresOf(a.mediators))
-	slack := append(constant(0.1, len(features)), covariateSlack(len(a.features))...)
-	features = append(features, a.features...)
-	treated := newBalancer(a.inverseWeights(a.to, p), features, slack).reach(weightedMeans(features, untreated))
+	features := slices.Concat([]feature{{switched, 1}}, featuresOf(a.mediators), a.features)
+	treated := newBalancer(a.inverseWeights(a.to, p), features).reach(weightedMeans(features, untreated))
 	correction := corrected(make([]float64, n), p.shares, treated, residualsOf(a.outcome.Data, switched), heldOut)
 	return a.mediate(a.mean(a.from, p), crossed.plus(1, correction), a.mean(a.to, p)), nil
 }

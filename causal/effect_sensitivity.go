@@ -51,10 +51,12 @@ func (s *study) sensitivity(assignment mechanism.Conditional, outcome mechanism.
 	}
 	from, to := meanAt(s.from), meanAt(s.to)
 	unconfounded := to(0) - from(0)
+	// With two levels, a positive correlation is one with getting To, whichever sorts first.
+	toward := 1 - 2*indicator(len(s.treatment.Values) == 2 && s.to < s.from)
 	result := new(Sensitivity)
 	for step := 1 - correlationSteps; step < correlationSteps; step++ {
 		rho := float64(step) / correlationSteps
-		shift := to(rho) - from(rho) - unconfounded
+		shift := to(toward*rho) - from(toward*rho) - unconfounded
 		// The shift is a ratio of two estimated spreads, and as uncertain as they are.
 		widening := math.Sqrt(1 + shift*shift/floats.Sum(s.weights)/max(effect.SE*effect.SE, math.SmallestNonzeroFloat64))
 		value := effect.Value + shift
