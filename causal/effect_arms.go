@@ -217,8 +217,7 @@ func (a *arms) inverseWeights(t float64, p cohort) []float64 {
 		odds[i] = max(reach[i], least) / max(a.levels[t].chance[i]*a.recorded[i], least)
 	}
 	size := min(float64(len(rows)), effectiveRows(p.shares))
-	limit := floats.Sum(odds) * tuneEnv("cap", 0.5) / math.Sqrt(size)
-	limit = max(limit, 2*floats.Sum(odds)/float64(len(rows)))
+	limit := floats.Sum(odds) * max(0.5/math.Sqrt(size), 2/float64(len(rows)))
 	return normalised(perRow(n, func(i int) float64 { return a.weights[i] * min(odds[i], limit) }))
 }
 

@@ -32,7 +32,7 @@ func featuresOf(columns []mechanism.Column) (features []feature) {
 			continue
 		}
 		if features = append(features, feature{column.Data, 1}); len(column.Values) != 2 {
-			features = append(features, feature{squaresAround(stat.Mean(column.Data, nil), column.Data), tuneEnv("sq", squareSlack)})
+			features = append(features, feature{squaresAround(stat.Mean(column.Data, nil), column.Data), squareSlack})
 		}
 	}
 	for j := range features {

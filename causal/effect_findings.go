@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
@@ -65,6 +67,8 @@ func (s *study) findings(ctx context.Context, r response, assignment mechanism.C
 	found.Estimate = s.interval(means[1].minus(means[0]))
 	found.MeanFrom, found.MeanTo = new(s.interval(means[0])), new(s.interval(means[1]))
 	found.RowEffects = addScaled(r.rowMeans(s.to), -1, r.rowMeans(s.from))
+	// The rows share the correction that the average got, so that they agree with it.
+	floats.AddConst(found.Value-floats.Dot(found.RowEffects, everyone.shares), found.RowEffects)
 	for k, t := range s.doses {
 		found.Curve = append(found.Curve, Dose{t, s.treatment.Spell(t), s.interval(means[2+k]), s.interval(means[2+k].minus(means[0]))})
 	}

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/simd"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
@@ -33,7 +34,8 @@ func (s *study) sensitivity(assignment mechanism.Conditional, outcome mechanism.
 	}
 	own := behind(s.treatment.Data)
 	meanAt := func(t float64) func(rho float64) float64 {
-		given := outcome.Given(append([][]float64{constant(t, n)}, valuesOf(pickColumns(s.covariates, rows))...), n)
+		parents := append([][]float64{constant(t, n)}, valuesOf(pickColumns(s.covariates, rows))...)
+		generate := withStraightTails(outcome.Given(parents, n), s.outcome.Variable, n)
 		there := behind(constant(t, len(s.rows)))
 		y, u := make([]float64, n), make([]float64, n)
 		return func(rho float64) (total float64) {
@@ -43,7 +45,7 @@ func (s *study) sensitivity(assignment mechanism.Conditional, outcome mechanism.
 					shift, spread := there(rho, k)
 					u[k] = (mean + sd*z - shift) / spread
 				}
-				given.Generate(y, [][]float64{u})
+				generate(y, u)
 				total += floats.Dot(y, shares)
 			}
 			return total / float64(len(noise))
@@ -65,6 +67,34 @@ func (s *study) sensitivity(assignment mechanism.Conditional, outcome mechanism.
 		}})
 	}
 	return result
+}
+
+// withStraightTails returns a mechanism's map from noise to value, continued as a
+// line beyond the usual noises. A strong correlation asks for noises that no row
+// had, where a fitted tail is a guess and may be a wild one.
+func withStraightTails(given mechanism.Conditional, v mechanism.Variable, rows int) func(y, noise []float64) {
+	const usual = 2
+	if v.Values != nil {
+		return func(y, noise []float64) { given.Generate(y, [][]float64{noise}) }
+	}
+	low, high, held := make([]float64, rows), make([]float64, rows), make([]float64, rows)
+	given.Generate(low, [][]float64{constant(-usual, rows)})
+	given.Generate(high, [][]float64{constant(usual, rows)})
+	floor, ceiling := 0.0, math.Inf(1)
+	switch v.Type {
+	case mechanism.Continuous:
+		floor = math.Inf(-1)
+	case mechanism.Bounded:
+		floor, ceiling = v.Low, v.High
+	default:
+	}
+	return func(y, noise []float64) {
+		simd.Clamp(held, noise, -usual, usual)
+		given.Generate(y, [][]float64{held})
+		for i, z := range noise {
+			y[i] = confine(y[i]+(z-held[i])*(high[i]-low[i])/(2*usual), floor, ceiling)
+		}
+	}
 }
 
 // locate finds the correlations that matter on the finished trace.

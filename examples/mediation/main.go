@@ -4,22 +4,28 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io"
 
 	"github.com/causalflow/causalflow/causal"
+	"github.com/causalflow/causalflow/causal/report"
 	"github.com/causalflow/causalflow/examples/internal/study"
 )
 
 func main() {
 	var dir string
 	study.DataFlag(&dir)
+	plot := flag.String("plot", "", "draw the effects in this SVG or PNG `file`")
 	study.Main(func(ctx context.Context, out io.Writer) error {
 		result, err := estimate(ctx, dir)
-		if err == nil {
-			report(out, result)
+		if err != nil {
+			return err
 		}
-		return err
+		if describe(out, result); *plot == "" {
+			return nil
+		}
+		return report.EffectFigure(result).WriteFile(*plot)
 	})
 }
 
@@ -33,7 +39,7 @@ func estimate(ctx context.Context, dir string) (*causal.EffectResult, error) {
 	})
 }
 
-func report(out io.Writer, r *causal.EffectResult) {
+func describe(out io.Writer, r *causal.EffectResult) {
 	results := study.NewTable("Effect on depression", "Estimate", "95% interval")
 	add := func(what string, e causal.Estimate) {
 		results.Add(what, fmt.Sprintf("%.3f", e.Value), fmt.Sprintf("%.3f to %.3f", e.Low, e.High))

@@ -19,5 +19,5 @@ func TestIndirectEffectIsNearThePublishedOne(t *testing.T) {
 	if got := r.Mediation.Indirect.Value; math.Abs(got+0.016) > 0.01 {
 		t.Errorf("the indirect effect is %v, want -0.016 ± 0.01", got)
 	}
-	report(io.Discard, r)
+	describe(io.Discard, r)
 }

@@ -18,5 +18,5 @@ func TestIntervalHoldsThePublishedEstimates(t *testing.T) {
 	if r.Low > 3.4 || r.High < 3.5 || r.High-r.Low > 2.5 {
 		t.Errorf("got %+v, want an interval under 2.5 kg wide around 3.4 to 3.5", r.Estimate)
 	}
-	report(io.Discard, r)
+	describe(io.Discard, r)
 }

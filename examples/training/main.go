@@ -3,12 +3,14 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/causalflow/causalflow/causal"
 	"github.com/causalflow/causalflow/examples/internal/study"
+	"github.com/causalflow/causalflow/internal/chart"
 	"github.com/causalflow/causalflow/scm/table"
 )
 
@@ -20,21 +22,29 @@ var psidNames = map[string]string{"treat": "trt", "nodegree": "nodeg"}
 func main() {
 	var dir string
 	study.DataFlag(&dir)
-	study.Main(func(ctx context.Context, out io.Writer) error { return run(ctx, out, dir) })
+	plot := flag.String("plot", "", "draw the effects in this SVG or PNG `file`")
+	study.Main(func(ctx context.Context, out io.Writer) error { return run(ctx, out, dir, *plot) })
 }
 
-func run(ctx context.Context, out io.Writer, dir string) error {
+func run(ctx context.Context, out io.Writer, dir, plot string) error {
+	figure, names := chart.New("Effect of training, by control group", "dollars earned in 1978", ""), []string(nil)
 	results := study.NewTable("Controls", "Rows", "Worth", "Effect on the treated, $", "95% interval")
 	for _, controls := range []struct{ name, file string }{{"Experiment", "nsw.csv"}, {"CPS", "cps_controls.csv"}, {"PSID", "psid_controls.csv"}} {
 		r, err := estimate(ctx, dir, controls.file)
 		if err != nil {
 			return err
 		}
+		figure.Range(-float64(len(names)), r.Low, r.Value, r.High, chart.Blue)
+		names = append(names, controls.name)
 		arm := r.Overlap.Arms[0]
 		results.Add(controls.name, arm.Rows, int(arm.Effective), fmt.Sprintf("%.0f", r.Value), fmt.Sprintf("%.0f to %.0f", r.Low, r.High))
 	}
-	results.Print(out)
-	return nil
+	if results.Print(out); plot == "" {
+		return nil
+	}
+	figure.Rows(names)
+	figure.Guide([]float64{0, 0}, chart.Everywhere)
+	return figure.Panel().WriteFile(plot)
 }
 
 // estimate compares the experiment's trainees with the untreated rows of a file.
