@@ -232,8 +232,14 @@ func (a *arms) mean(t float64, p cohort) statistic {
 	if !a.informs(t, p) {
 		return statistic{value: math.NaN()}
 	}
-	level := a.levels[t]
-	return corrected(level.expected, p.shares, a.weigh(t, p), level.residuals, level.heldOut)
+	level, weights := a.levels[t], a.weigh(t, p)
+	mean := corrected(level.expected, p.shares, weights, level.residuals, level.heldOut)
+	if values := a.outcome.Values; len(values) == 2 {
+		// An arm with no events shows no error, so each is given that of one event more.
+		row := floats.MaxIdx(weights)
+		mean.influence[row] = math.Hypot(mean.influence[row], (values[1]-values[0])/effectiveRows(weights))
+	}
+	return mean
 }
 
 func (a *arms) informs(t float64, p cohort) bool {
