@@ -78,8 +78,8 @@ func (s *study) filled(ctx context.Context) ([]*study, error) {
 	var studies []*study
 	rng := rand.New(rand.NewPCG(s.Seed, imputeStream))
 	// The first model's structure still leans toward the complete rows. It is chosen
-	// afresh from the first few fillings, which are then passed over.
-	const settling = 3
+	// afresh from the first fillings, which are then passed over.
+	const settling = 2
 	for round := range settling + s.fillings {
 		world, err := model.Abduct(ctx, facts, 1, rng)
 		if err != nil {
