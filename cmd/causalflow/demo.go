@@ -60,7 +60,7 @@ type demo struct {
 }
 
 func runDemo(ctx context.Context, seed uint64) (d *demo, err error) {
-	truth, more := simulate.Farm(), causal.Scale("irrigation_mm", 1.25)
+	truth, more := simulate.Farm(), causal.Scale("irrigation_mm", 1.2)
 	d = &demo{TrueGraph: truth.Graph().String(), data: simulate.Rows(truth, demoRows, seed)}
 	if d.found, err = discovery.Graph(ctx, d.data, discovery.Options{Seed: seed}); err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ func Farm() *scm.Model {
 			return 150 + 500*normal.CDF(noise)
 		}),
 		scm.Equation("irrigation_mm", []string{"rain_mm"}, func(p []float64, noise float64) float64 {
-			return 20 + 160/(1+math.Exp((p[0]-400)/60)) + 140*normal.CDF(noise)
+			return 110/(1+math.Exp((p[0]-400)/70)) + 90*math.Exp(0.4*noise)
 		}),
 		scm.Equation("yield_t", []string{"rain_mm", "irrigation_mm"}, func(p []float64, noise float64) float64 {
 			return 9 / (1 + math.Exp((430-p[0]-p[1])/110)) * math.Exp(0.05*noise)
