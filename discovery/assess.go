@@ -53,7 +53,7 @@ func (j *judge) weigh(s search.Search, g search.Graph, e search.Edge) weighing {
 	w.presence, w.discrete = presenceInGraph(w.support), math.IsInf(j.doubt(e), 1)
 	rival, trusted := j.rival(s, g, e)
 	if w.unrivalled = rival == nil; !w.unrivalled {
-		w.ratio, w.trusted, w.standardError = -j.Gain(g, rival), trusted, j.standardError(g, rival)
+		w.ratio, w.trusted, w.standardError = j.Gain(rival, g), trusted, j.standardError(g, rival)
 		w.rivalMisfit = j.misfit(rival, e.From)
 	}
 	return w
@@ -85,6 +85,6 @@ func (j *judge) rival(s search.Search, g search.Graph, e search.Edge) (rival sea
 // account for. Ties cannot fake an independence, so each further edge that the
 // rival needs still counts: its cost, and about as much again for its equation.
 func (j *judge) trustedLead(g, rival search.Graph, e search.Edge) float64 {
-	lead, further := -j.Gain(g, rival), max(len(rival.Edges())-len(g.Edges()), 0)
+	lead, further := j.Gain(rival, g), max(len(rival.Edges())-len(g.Edges()), 0)
 	return max(lead-j.doubt(e), min(lead, 2*j.edgeCost()*float64(further)))
 }

@@ -58,10 +58,6 @@ func load(data *table.Table, opts Options) (*dataset, error) {
 			return nil, err
 		}
 	}
-	if len(d.variables) < 2 {
-		reasons := append([]string{"discovery needs at least two usable columns"}, d.warnings...)
-		return nil, errors.New(strings.Join(reasons, "; "))
-	}
 	if err := d.refuseDependent(); err != nil {
 		return nil, err
 	}
@@ -73,31 +69,54 @@ func load(data *table.Table, opts Options) (*dataset, error) {
 		d.warnf("used a random %d of the %d rows; raise the limit on rows to use more", limit, d.rows)
 		d = d.take(upTo(len(d.variables)), upTo(limit))
 	}
+	if d.dropSparse(); len(d.variables) < 2 {
+		reasons := append([]string{"discovery needs at least two usable columns"}, d.warnings...)
+		return nil, errors.New(strings.Join(reasons, "; "))
+	}
 	return d, nil
+}
+
+// dropSparse leaves out the variables that have too little in the rows in use, and marks those with gaps.
+func (d *dataset) dropSparse() {
+	var gappy []string
+	d.variables = slices.DeleteFunc(d.variables, func(v *variable) bool {
+		values, counts := tally(v.Data)
+		present := total(counts)
+		if present < MinRows || len(values) < 2 {
+			d.warnf("column %q has too few values (%d, of which %d differ), so it was left out", v.Name, present, len(values))
+			return true
+		}
+		if v.gaps = present < d.rows; v.gaps {
+			gappy = append(gappy, fmt.Sprintf("%q lacks %d", v.Name, d.rows-present))
+		}
+		return false
+	})
+	if slices.Sort(gappy); gappy != nil {
+		d.warnf("cells are missing, and each comparison uses the rows that have what it needs: %s", strings.Join(gappy, ", "))
+	}
+}
+
+// requireRows refuses a test between all the variables if too few rows have them all.
+func (d *dataset) requireRows() error {
+	if rows := len(d.complete(upTo(len(d.variables)))); rows < MinRows {
+		return fmt.Errorf("too few rows: discovery needs at least %d, and only %d have all of %s", MinRows, rows, suggest.List(d.names()))
+	}
+	return nil
 }
 
 // add makes a variable of the column, or warns why it is none.
 func (d *dataset) add(column *table.Column, askedFor bool) error {
 	c, err := mechanism.Infer(column)
-	if errors.Is(err, mechanism.ErrConstant) || errors.Is(err, mechanism.ErrFreeText) {
-		d.warnf("%v, so it was left out", err)
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	present := len(slices.DeleteFunc(slices.Clone(c.Data), math.IsNaN))
 	switch {
-	case present < MinRows:
-		d.warnf("column %q has only %d values, so it was left out", c.Name, present)
-		return nil
+	case errors.Is(err, mechanism.ErrConstant), errors.Is(err, mechanism.ErrFreeText):
+		d.warnf("%v, so it was left out", err)
+	case err != nil:
+		return err
 	case !askedFor && (column.Unnamed() || isID(c)):
 		d.warnf("column %q looks like an id, so it was left out; list it among the columns to keep it", c.Name)
-		return nil
-	case present < d.rows:
-		d.warnf("column %q lacks %d of %d values; each comparison uses the rows that have what it needs", c.Name, d.rows-present, d.rows)
+	default:
+		d.variables = append(d.variables, &variable{Column: c, unit: 1})
 	}
-	d.variables = append(d.variables, &variable{Column: c, unit: 1, gaps: present < d.rows})
 	return nil
 }
 

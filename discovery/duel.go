@@ -3,7 +3,6 @@ package discovery
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/causalflow/causalflow/discovery/internal/search"
 	"github.com/causalflow/causalflow/internal/indep"
 	"github.com/causalflow/causalflow/internal/parallel"
-	"github.com/causalflow/causalflow/internal/suggest"
 )
 
 // A claim is that one group of variables causes another. In a pair each has one member.
@@ -57,9 +55,6 @@ type duel struct {
 }
 
 func (p *problem) duel(ctx context.Context, c claim) (*duel, error) {
-	if rows := len(p.complete(upTo(len(p.variables)))); rows < MinRows/2 {
-		return nil, fmt.Errorf("too few rows: only %d have all of %s", rows, suggest.List(p.names()))
-	}
 	if c.effects.Has(0) {
 		c = c.reversed() // so that an exact tie falls the same way however the question is put
 	}

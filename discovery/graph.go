@@ -17,6 +17,9 @@ import (
 // are left out with a warning, and columns that determine each other are refused.
 func Graph(ctx context.Context, data *table.Table, opts Options) (*Result, error) {
 	p, err := newProblem(data, opts)
+	if err == nil && len(p.variables) == 2 {
+		err = p.requireRows()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -75,7 +75,7 @@ func TestAMissingMediatorAddsNoEdge(t *testing.T) {
 		data = changed(data, name, func(v float64) float64 { return []float64{math.NaN(), v, v, v}[rng.IntN(4)] })
 	}
 	r := graph(t, data, discovery.Options{})
-	if wantGraph(t, r, "a -> b; b -> c"); len(r.Warnings) != 3 {
+	if wantGraph(t, r, "a -> b; b -> c"); len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], `"b" lacks`) {
 		t.Errorf("got the warnings %q", r.Warnings)
 	}
 }

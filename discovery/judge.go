@@ -12,7 +12,12 @@ const indispensable = 30
 
 // rounded makes equivalent graphs tie exactly, so that errors of arithmetic,
 // which depend on units, cannot choose between them.
-func rounded(nats float64) float64 { return math.Round(nats*1e4) / 1e4 }
+func rounded(nats float64) float64 {
+	if math.Abs(nats) < 1e-4 {
+		return 0 // and never minus zero
+	}
+	return math.Round(nats*1e4) / 1e4
+}
 
 // A judge compares graphs by their evidence, less a cost for each edge.
 type judge struct{ *screen }
@@ -40,5 +45,5 @@ func (j *judge) Support(g search.Graph, e search.Edge) float64 {
 			return worth - j.edgeCost()
 		}
 	}
-	return -j.Gain(g, g.Without(e))
+	return j.Gain(g.Without(e), g)
 }

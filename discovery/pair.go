@@ -52,6 +52,9 @@ func Groups(ctx context.Context, data *table.Table, x, y []string, opts Options)
 	if sizes := []int{len(forward.causes), len(forward.effects)}; slices.Contains(sizes, 0) || sizes[0]+sizes[1] > len(p.variables) {
 		return nil, errors.New("each of the two groups needs a usable column, and no column can be in both")
 	}
+	if err := p.requireRows(); err != nil {
+		return nil, err
+	}
 	d, err := p.duel(ctx, forward)
 	if err != nil {
 		return nil, err

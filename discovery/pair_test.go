@@ -92,7 +92,10 @@ func TestTiesNeverDecideADirection(t *testing.T) {
 		"rounded":     {halves, halves},
 		"one rounded": {halves, same},
 		"60% zeros":   {same, func(v float64) float64 { return max(v-0.25, 0) }},
-		"ceiling":     {same, func(v float64) float64 { return min(v, 1.4) }},
+		"heaped": {same, func(v float64) float64 {
+			return []float64{math.Round(10 * v), 5 * math.Round(2*v)}[int(math.Abs(1000*v))%2]
+		}},
+		"ceiling": {same, func(v float64) float64 { return min(v, 1.4) }},
 	} {
 		for seed := range 4 {
 			data := pairOf(simulate.RandomPair(source(seed), simulate.LinearGaussian, 1000, 0))

@@ -75,6 +75,12 @@ func undirected() []scenario {
 		gaussian("linear-Gaussian", func(v float64) float64 { return v }, true),
 		gaussian("the same, both rounded to a third of their spread", thirds, true),
 		gaussian("the same, one rounded so", thirds, false),
+		gaussian("the same, one heaped on round numbers", func(v float64) float64 {
+			if tenths := math.Round(10 * v); math.Mod(math.Abs(1000*v), 1) < 0.4 {
+				return tenths
+			}
+			return 5 * math.Round(2*v)
+		}, false),
 		gaussian("the same, as five-point ratings", func(v float64) float64 { return min(max(math.Round(v), -2), 2) }, true),
 		gaussian("the same, one with a ceiling on 7% of its rows", func(v float64) float64 { return min(v, 1.5) }, false),
 		{"independent", func(rng *rand.Rand, rows int) (x, y []float64) {
