@@ -2,6 +2,7 @@ package smooth
 
 import (
 	"errors"
+	"math"
 	"slices"
 )
 
@@ -112,12 +113,9 @@ func (l locator) locate(cells []cell, x []float64) {
 func interval(knots []float64, v float64) int {
 	k := 0
 	for n := len(knots) - 1; n > 1; n -= n / 2 {
-		// A mask instead of a branch, which random values would mispredict.
-		var mask int
-		if knots[k+n/2] <= v {
-			mask = -1
-		}
-		k += n / 2 & mask
+		// The sign bit as a mask: random values would mispredict a branch.
+		below := int(int64(math.Float64bits(v-knots[k+n/2])) >> 63)
+		k += n / 2 &^ below
 	}
 	return k
 }
