@@ -13,7 +13,8 @@ const (
 	// Precisions are tuned within these limits.
 	leastPrecision, mostPrecision = 1e-6, 1e18
 	// The decay has a normal prior. A cubic smoothing spline's decay is 4.
-	usualDecay, decayVariance = 5, 6
+	usualDecay, decayVariance = 5, 1
+	leastDecay, mostDecay     = 2, 14
 )
 
 // A block is a term while it is being fitted. Its coefficients share a prior
@@ -92,7 +93,9 @@ func (b *block) retune() {
 	freedom := max(simd.Sum(b.freedom), 1e-9)
 	size := dotSelf(b.Coefficients)
 	if b.roughness != nil {
-		size = b.retuneDecay(freedom)
+		// Real rows come in clumps, which the evidence takes for fine detail,
+		// so a curve is held to twice the precision that it asks for.
+		size = b.retuneDecay(freedom) / 2
 	}
 	precision := freedom / max(size, 1e-30)
 	if b.leastKept > 0 {
@@ -121,6 +124,6 @@ func (b *block) retuneDecay(freedom float64) (size float64) {
 		mean := first / size
 		slope := (target-freedom*mean)/2 - (b.decay-usualDecay)/decayVariance
 		bend := freedom*(second/size-mean*mean)/2 + 1.0/decayVariance
-		b.decay = min(max(b.decay+min(max(slope/bend, -1), 1), 0), 14)
+		b.decay = min(max(b.decay+min(max(slope/bend, -1), 1), leastDecay), mostDecay)
 	}
 }

@@ -52,6 +52,28 @@ func TestEvidencePrefersTheTrueParents(t *testing.T) {
 	}
 }
 
+func TestAFastWaveIsFollowed(t *testing.T) {
+	const rows = 1000
+	rng := rand.New(rand.NewPCG(10, 1))
+	x := column(rows, func(int) float64 { return rng.Float64() })
+	truth := column(rows, func(i int) float64 { return math.Sin(40 * x[i]) })
+	y, got := column(rows, func(i int) float64 { return truth[i] + rng.NormFloat64()/2 }), make([]float64, rows)
+	if mustFit(t, y, everything, x).Model.Given([][]float64{x}, rows).Mean(got); rms(got, truth) > 0.12 {
+		t.Errorf("error %g", rms(got, truth))
+	}
+}
+
+func TestTiesDoNotCollapseTheScale(t *testing.T) {
+	const rows = 1500
+	rng := rand.New(rand.NewPCG(11, 1))
+	x := normals(rng, rows)
+	y := column(rows, func(i int) float64 { return min(3*x[i]+rng.NormFloat64(), 1) })
+	m, means := mustFit(t, y, everything, x).Model, make([]float64, 2)
+	if m.Given([][]float64{{-1, 2}}, 2).Mean(means); !floats.EqualApprox(means, []float64{-3, 1}, 0.1) {
+		t.Errorf("%s has the means %v", m, means)
+	}
+}
+
 func TestAWeightCountsAsRepeatedRows(t *testing.T) {
 	const rows = 300
 	rng := rand.New(rand.NewPCG(7, 1))

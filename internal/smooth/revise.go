@@ -161,10 +161,12 @@ func (r *Regression) remainders(proposals []proposal) []remainder {
 // appraise gives t, whose columns are among whole's, about its best prior, and
 // returns the evidence that it would then add.
 func (rest remainder) appraise(t, whole *block) float64 {
+	// A curve may also start out rough, if that earns this much more.
+	const roughStartCost = 5
 	at := t.placesIn(whole)
 	decays := []float64{t.decay}
 	if t.roughness != nil && len(t.Factors) == 1 {
-		decays = append(decays, 1)
+		decays = append(decays, leastDecay)
 	}
 	best, bestPrecision, bestDecay := 0.0, 1.0, t.decay
 	work, pull := newMatrix(len(at), len(at)), make([]float64, len(at))
@@ -187,7 +189,7 @@ func (rest remainder) appraise(t, whole *block) float64 {
 			}
 			logDet := cholesky(work)
 			forward(work, pull)
-			gain := (dotSelf(pull)-logDet+sumLogs(t.Precisions)+float64(len(at))*math.Log(precision))/2 - 1.5*float64(n)
+			gain := (dotSelf(pull)-logDet+sumLogs(t.Precisions)+float64(len(at))*math.Log(precision))/2 - roughStartCost*float64(n)
 			if gain > best {
 				best, bestPrecision, bestDecay = gain, precision, decay
 			}

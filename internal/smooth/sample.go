@@ -26,14 +26,14 @@ func newSample(y []float64, inputs []*Input, weights []float64) sample {
 // thinned returns a random part of a sample with well over the given number of
 // rows. It keeps the extremes of the response, so that a warp spans them.
 func (s sample) thinned(size int) sample {
+	if 2*len(s.y) <= 3*size {
+		return s
+	}
 	weighty := 0
 	for _, weight := range s.weights {
 		if weight > 0 {
 			weighty++
 		}
-	}
-	if 2*len(s.y) <= 3*size {
-		return s
 	}
 	extremes := []int{floats.MinIdx(s.y), floats.MaxIdx(s.y)}
 	var rows []int
