@@ -72,6 +72,9 @@ func New(spec Spec) (*Model, error) { return build(spec, mostWeights) }
 // build refuses, before it allocates, a flow that would have far more weights than the budget.
 func build(spec Spec, budget float64) (*Model, error) {
 	r, err := find(spec.Kind)
+	if err == nil && len(spec.Shape) > 0 {
+		r, spec, err = forImages(r, spec)
+	}
 	if err != nil {
 		return nil, err
 	}

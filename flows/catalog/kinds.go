@@ -4,11 +4,21 @@ package catalog
 var recipes = []recipe{
 	nice,
 	realNVP,
+	glow,
 	flowPlusPlus,
 
 	maf,
 	iaf,
 	sumOfSquares,
+
+	planar,
+	radial,
+	sylvesterOrthogonal,
+	sylvesterHouseholder,
+	sylvesterTriangular,
+	sylvesterCayley,
+	sylvesterExponential,
+	sylvesterGeneral,
 
 	linearSpline,
 	quadraticSpline,

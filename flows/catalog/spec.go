@@ -21,6 +21,11 @@ type Spec struct {
 	Dim     int `json:"dim"`
 	Context int `json:"context,omitempty"`
 
+	// Shape, if set, says that the variables are the pixels of an image: its
+	// channels, height and width, in the order of nn.Shape. Dim may then be left out.
+	// The kinds glow, realnvp, maf and sylvester-general take one, and become convolutional.
+	Shape []int `json:"shape,omitempty"`
+
 	// Layers is the length of the chain.
 	Layers int `json:"layers,omitempty"`
 
