@@ -10,7 +10,7 @@ import (
 )
 
 var glow = recipe{
-	Kind: Kind{"glow", "coupling", "affine couplings with learned mixing between them", Spec{Layers: 6, Hidden: []int{32, 32}}},
+	Kind: Kind{"glow", "coupling", "affine couplings with learned mixing between them", Spec{Layers: 10, Hidden: []int{32, 32}}},
 	build: func(s Spec, rng *rand.Rand) (*flows.Flow, error) {
 		laterHalf := make(coupling.Mask, s.Dim)
 		for j := range laterHalf {

@@ -19,7 +19,7 @@ var planar = lowRank("planar", "each layer bends the data across one plane", 32,
 		return lowrank.NewPlanar(s.Dim, s.Context, s.network(), rng)
 	})
 
-var radial = lowRank("radial", "each layer stretches the data around one point", 32,
+var radial = lowRank("radial", "each layer stretches the data around one point", 64,
 	func(s Spec, _ int, rng *rand.Rand) flows.Bijector {
 		return lowrank.NewRadial(s.Dim, s.Context, s.network(), rng)
 	})
