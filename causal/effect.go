@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/dag"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -133,7 +131,7 @@ func (s *study) checkRequests() error {
 		return fmt.Errorf("--sensitivity needs a treatment with one noise, and the levels of %q have no order; keep only the rows of two of them", s.Treatment)
 	case len(s.Quantiles) > 0 && (twoOutcomes || len(s.outcome.Values) == 2):
 		return fmt.Errorf("a probability has no quantiles, and the effect on %q is on one; leave out --quantiles", s.Outcome)
-	case s.OnTreated && floats.Count(func(t float64) bool { return t == s.to }, s.treatment.Data) < fewestInArm:
+	case s.OnTreated && s.rowsAt(s.to) < fewestInArm:
 		return fmt.Errorf("--on-treated averages over the rows with %s = %s, and there are next to none", s.Treatment, s.treatment.Spell(s.to))
 	}
 	return nil

@@ -15,7 +15,7 @@ import (
 
 const (
 	fewestInArm = 3
-	// fewestAlone is how many outcomes an arm needs for a regression of its own.
+	// fewestAlone is how many independent outcomes an arm needs for a regression of its own.
 	fewestAlone = 40
 )
 
@@ -50,7 +50,7 @@ func byArms(ctx context.Context, s *study) (*Findings, error) {
 	found.Method = "doubly robust"
 	everyone := s.everyone()
 	for _, t := range []float64{s.from, s.to} {
-		found.Overlap.Arms = append(found.Overlap.Arms, Arm{s.treatment.Spell(t), floats.Count(func(x float64) bool { return x == t }, s.treatment.Data), effectiveRows(a.weigh(t, everyone))})
+		found.Overlap.Arms = append(found.Overlap.Arms, Arm{s.treatment.Spell(t), s.rowsAt(t), effectiveRows(a.weigh(t, everyone))})
 	}
 	if len(s.mediators) > 0 {
 		if found.Mediation, err = a.mediation(ctx, everyone); err != nil {
@@ -64,6 +64,10 @@ func byArms(ctx context.Context, s *study) (*Findings, error) {
 		found.Sensitivity = s.sensitivity(a.assignment, a.joint, found.Estimate)
 	}
 	return found, nil
+}
+
+func (s *study) rowsAt(t float64) int {
+	return floats.Count(func(x float64) bool { return x == t }, s.treatment.Data)
 }
 
 // shows reports whether a row has the level t and an outcome.
@@ -107,7 +111,7 @@ func (s *study) checkArm(t float64) error {
 	if len(rows) < fewestInArm {
 		return fmt.Errorf("too few rows to compare: %d have %s = %s and an outcome", len(rows), s.Treatment, s.treatment.Spell(t))
 	}
-	if s.clusters != nil && len(slices.Compact(slices.Sorted(slices.Values(pick(s.clusters, rows))))) < 2 {
+	if s.unitsIn(rows) < 2 {
 		return fmt.Errorf("all rows with %s = %s are in one cluster, so its effect cannot be told from that cluster's luck", s.Treatment, s.treatment.Spell(t))
 	}
 	return nil
@@ -170,7 +174,8 @@ func (a *arms) fitArm(ctx context.Context, t float64, jointErrors []float64) err
 func (a *arms) standsAlone(outcomes []float64) bool {
 	const fewestOthers, nearlyAll = 10, 0.95
 	seen := observedSorted(outcomes)
-	return len(seen) >= fewestAlone && float64(len(seen)) < nearlyAll*float64(len(a.joint.rows)) &&
+	units := a.unitsIn(rowsWhere(len(outcomes), func(i int) bool { return !math.IsNaN(outcomes[i]) }))
+	return units >= fewestAlone && float64(len(seen)) < nearlyAll*float64(len(a.joint.rows)) &&
 		seen[0] != seen[len(seen)-fewestOthers] && seen[fewestOthers-1] != seen[len(seen)-1]
 }
 

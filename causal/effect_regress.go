@@ -93,7 +93,10 @@ func (s *study) discount(ctx context.Context, r *regression) error {
 		}
 	}
 	errors := residualsOf(r.child.Data, expected(pilot, valuesOf(r.parents), len(r.rows)))
-	floats.Scale(1/(1+clustering*min(excess(errors, 0), most)), r.options.Weights)
+	effect := 1 + clustering*min(excess(errors, 0), most)
+	// Enough weight must stay for a refit that leaves some clusters out.
+	const leastWorth = 30
+	floats.Scale(1/confine(floats.Sum(r.options.Weights)/leastWorth, 1, effect), r.options.Weights)
 	return nil
 }
 
@@ -113,24 +116,33 @@ func (s *study) unit(row int) int {
 	return s.clusters[row]
 }
 
+// unitsIn counts the clusters that some rows belong to, or else the rows.
+func (s *study) unitsIn(rows []int) int {
+	if s.clusters == nil {
+		return len(rows)
+	}
+	return len(slices.Compact(slices.Sorted(slices.Values(pick(s.clusters, rows)))))
+}
+
 // heldOut returns each fitted row's error under a fit that did not see its
 // unit, and zero for the other rows. A row's own fit would flatter it.
 func (s *study) heldOut(ctx context.Context, r *regression) ([]float64, error) {
 	order := rand.New(rand.NewPCG(s.Seed, foldStream)).Perm(s.units)
 	residuals := make([]float64, len(s.rows))
-	return residuals, parallel.For(ctx, folds, func(fold int) (err error) {
+	return residuals, parallel.For(ctx, folds, func(fold int) error {
 		left := func(row int) bool { return order[s.unit(row)]%folds == fold }
 		blind := r.Mechanism
 		if len(r.rows) <= foldedRows || s.clusters != nil {
-			if blind, err = r.reweighted(ctx, true, func(row int) float64 { return indicator(!left(row)) }); err != nil {
-				return err
+			// If a fold holds all the variation there is, nothing can be fitted without it.
+			if refit, err := r.reweighted(ctx, true, func(row int) float64 { return indicator(!left(row)) }); err == nil {
+				blind = refit
 			}
 		}
 		places := rowsWhere(len(r.rows), func(k int) bool { return left(r.rows[k]) })
 		for at, mean := range expected(blind, valuesOf(pickColumns(r.parents, places)), len(places)) {
 			residuals[r.rows[places[at]]] = r.child.Data[places[at]] - mean
 		}
-		return nil
+		return ctx.Err()
 	})
 }
 

@@ -258,6 +258,25 @@ func TestCopiesInAClusterAddNothing(t *testing.T) {
 	near(t, "the ratio of the errors", copied.SE/once.SE, 1, 0.1)
 }
 
+func TestFewClustersStillGetAnAnswer(t *testing.T) {
+	data := derived(simulated(6, dosed), "id", func(row int) float64 { return float64(row) }).Take(scm.RepeatEach(6, 20))
+	y, rng := numbers(data, "y"), rand.New(rand.NewPCG(1, 1))
+	data = derived(data, "y", func(row int) float64 { return y[row] + rng.NormFloat64()/10 })
+	continuous := scm.Options{Types: map[string]mechanism.Type{"t": mechanism.Continuous}}
+	if r := effectOf(t, data, "t -> y", causal.EffectOptions{From: "0", To: "1", Cluster: "id", Options: continuous}); r.SE < 0.1 {
+		t.Errorf("six clusters give the standard error %v", r.SE)
+	}
+}
+
+func TestNoEventsIsNoCertainty(t *testing.T) {
+	data := simulated(400, func(rng *rand.Rand) record {
+		t := flip(rng, 0)
+		return record{"t": t, "y": t * flip(rng, -3)}
+	})
+	r := effectOf(t, data, "t -> y", causal.EffectOptions{})
+	near(t, "the upper limit after no events in 200 rows", r.MeanFrom.High, 3.0/200, 0.005)
+}
+
 func TestWeightsChangeThePopulation(t *testing.T) {
 	data := simulated(2000, varied)
 	x := numbers(data, "x")
