@@ -93,6 +93,10 @@ func (l locator) locate(cells []cell, x []float64) {
 	}
 	knots, last := l.Knots, len(l.Knots)-1
 	for i, v := range x {
+		if i > 0 && v == x[i-1] { // as in the copies of an uncertain row
+			cells[i] = cells[i-1]
+			continue
+		}
 		k, c := interval(knots, v), &cells[i]
 		if last < 3 || v < knots[0] || v > knots[last] {
 			t := (v - knots[k]) / (knots[k+1] - knots[k])
