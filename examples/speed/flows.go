@@ -30,6 +30,7 @@ type flowJob struct {
 	Spec    catalog.Spec `json:"spec"`
 	Batch   int          `json:"batch"`
 	Columns [][]float64  `json:"columns"`
+	Params  []float64    `json:"params"` // nil for an untrained flow
 	size    string
 }
 
@@ -45,7 +46,7 @@ type flowRates map[string]float64
 
 // timeFlows prints a Markdown table of rates on one core, and our ratio to the faster peer.
 func timeFlows(ctx context.Context, python, kinds, sizes string) error {
-	jobs, err := flowJobs(kinds, sizes)
+	jobs, err := flowJobs(ctx, kinds, sizes)
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func figure(v float64) string {
 	return fmt.Sprintf("%.*f", max(0, 2-int(math.Floor(math.Log10(v)))), v)
 }
 
-func flowJobs(kinds, sizes string) ([]flowJob, error) {
+func flowJobs(ctx context.Context, kinds, sizes string) ([]flowJob, error) {
 	names := strings.Split(kinds, ",")
 	if kinds == "all" {
 		names = nil
@@ -98,7 +99,13 @@ func flowJobs(kinds, sizes string) ([]flowJob, error) {
 			if err != nil {
 				return nil, err
 			}
-			jobs = append(jobs, flowJob{model.Spec, s.batch, columns, size})
+			job := flowJob{Spec: model.Spec, Batch: s.batch, Columns: columns, size: size}
+			if name == "cnf" {
+				if err := job.trainContinuous(ctx); err != nil {
+					return nil, err
+				}
+			}
+			jobs = append(jobs, job)
 		}
 	}
 	return jobs, nil
@@ -142,6 +149,9 @@ func (job flowJob) time(ctx context.Context) (flowRates, error) {
 	model, err := catalog.New(job.Spec)
 	if err != nil {
 		return nil, err
+	}
+	if job.Params != nil {
+		ad.Restore(model.Params(), job.Params)
 	}
 	const epochs = 4
 	rates, rng := flowRates{}, rand.New(rand.NewPCG(3, 4))

@@ -117,6 +117,24 @@ def flowjax_trainer(flow: Any, x: jax.Array) -> Callable[[], None]:
     return train
 
 
+def zuko_cnf(spec: Spec) -> Any:
+    """Has causalflow's velocity, trained weights and tolerances."""
+    flow = zuko.flows.CNF(spec["dim"], freqs=1, hidden_features=spec["hidden"], activation=torch.nn.Tanh)
+    first, *rest = flow.transform.ode.parameters()
+    parts = [first[:, :2], first[:, 2:], *rest]  # the time's weights come first
+    sizes = [part.numel() for part in parts]
+    for part, values in zip(parts, torch.tensor(spec["params"][-sum(sizes) :]).split(sizes)):
+        part.data.copy_(values.view(part.shape))
+
+    def configure(layer: Any, _: object) -> None:
+        training = torch.is_grad_enabled()
+        layer.atol = layer.rtol = 1e-3 if training else 1e-5 if first.dtype == torch.float32 else 1e-7
+        layer.exact = not training  # its faster way to train; causalflow's trace is always exact here
+
+    flow.transform.register_forward_pre_hook(configure)
+    return flow
+
+
 def zuko_flow(spec: Spec) -> Any:
     def chain(factory: Callable[..., Any], **options: Any) -> Any:
         return factory(spec["dim"], transforms=spec["layers"], hidden_features=spec["hidden"], **options)
@@ -126,6 +144,8 @@ def zuko_flow(spec: Spec) -> Any:
             return chain(zuko.flows.MAF)
         case "nsf":
             return chain(zuko.flows.NSF, bins=spec["bins"])
+        case "cnf":
+            return zuko_cnf(spec)
         case "sos":
             return chain(zuko.flows.SOSPF, degree=3, polynomials=2)
         case "realnvp":
@@ -161,7 +181,7 @@ def main() -> None:
     torch.set_num_threads(1)
     results = []
     for job in json.load(sys.stdin):
-        inputs = job["spec"], job["batch"], np.ascontiguousarray(np.array(job["columns"]).T)
+        inputs = job["spec"] | {"params": job["params"]}, job["batch"], np.ascontiguousarray(np.array(job["columns"]).T)
         results.append({"flowjax": time_flowjax(*inputs), "zuko": time_zuko(*inputs)})
     json.dump(results, sys.stdout)
 
