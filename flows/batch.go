@@ -42,6 +42,7 @@ func (f *Flow) ToNoise(ctx context.Context, x, given [][]float64) (noise [][]flo
 // FromNoise implements Invertible.
 func (f *Flow) FromNoise(ctx context.Context, noise, given [][]float64) ([][]float64, error) {
 	x, err := f.mapRows(ctx, noise, given, f.Dim()+f.Padding, f.Dim(), func(noise, given *ad.Tensor) (*ad.Tensor, error) {
+		noise.Tape().SkipLogDet = true
 		x, _, err := f.Inverse(noise, given)
 		return x, err
 	})

@@ -25,6 +25,10 @@ type Tape struct {
 	// Training permits random estimates in place of exact values, and penalties.
 	Training bool
 
+	// SkipLogDet says that no one will read a log-determinant, so that a layer
+	// may give zero for a costly one. Reset clears it.
+	SkipLogDet bool
+
 	// Rand is the source of any noise that the computation needs.
 	Rand *rand.Rand
 
@@ -70,7 +74,7 @@ func (t *Tape) Reset() {
 	for _, x := range slices.Backward(t.live) {
 		t.recycle(x)
 	}
-	t.live, t.penalty, t.paused = t.live[:0], nil, false
+	t.live, t.penalty, t.paused, t.SkipLogDet = t.live[:0], nil, false, false
 	for _, leaf := range t.leaves {
 		t.memory.give(&leaf.grad)
 	}

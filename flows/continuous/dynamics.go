@@ -9,14 +9,14 @@ import (
 type dynamics struct {
 	velocity           *nn.Velocity
 	dim                int
-	estimate           bool
+	estimate, skip     bool // the trace
 	kinetic, frobenius float64
 	probe              nn.Probe // held for the whole solve, so that the equations are smooth in time
 }
 
 // dynamics leaves out the estimate and the penalties unless the tape is training.
 func (l *Layer) dynamics(x *ad.Tensor) dynamics {
-	d := dynamics{velocity: l.velocity, dim: x.Rows()}
+	d := dynamics{velocity: l.velocity, dim: x.Rows(), skip: x.Tape().SkipLogDet}
 	if x.Tape().Training {
 		d.estimate, d.kinetic, d.frobenius = l.options.Estimate, l.options.Kinetic, l.options.Frobenius
 	}
@@ -40,6 +40,9 @@ func (d dynamics) integrals() int {
 func (d dynamics) on(t *ad.Tape, context *ad.Tensor) derivative {
 	field := d.velocity.On(t, context)
 	return func(time float64, state *ad.Tensor) *ad.Tensor {
+		if d.skip {
+			return ad.Concat(field(time).Apply(state.Slice(0, d.dim)), t.Full(d.integrals(), state.Cols(), 0))
+		}
 		velocity, jacobian := field(time).Linearize(state.Slice(0, d.dim))
 		if d.probe.Tensor == nil {
 			return ad.Concat(velocity, jacobian.Trace())

@@ -27,7 +27,10 @@ const (
 
 // logDet returns log det(I + sign·J) as a function of the sign, for the Jacobian at x.
 func (e Estimator) logDet(x *ad.Tensor, j nn.Jacobian) func(sign float64) *ad.Tensor {
-	if t := x.Tape(); t.Training && e != Exact {
+	switch t := x.Tape(); {
+	case t.SkipLogDet:
+		return func(float64) *ad.Tensor { return t.Full(1, 1, 0) }
+	case t.Training && e != Exact:
 		return newSeries(x, j, e.weights(t)).logDet
 	}
 	rows := make([]*ad.Tensor, j.Dim())
