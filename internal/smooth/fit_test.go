@@ -63,17 +63,6 @@ func TestAFastWaveIsFollowed(t *testing.T) {
 	}
 }
 
-func TestTiesDoNotCollapseTheScale(t *testing.T) {
-	const rows = 1500
-	rng := rand.New(rand.NewPCG(11, 1))
-	x := normals(rng, rows)
-	y := column(rows, func(i int) float64 { return min(3*x[i]+rng.NormFloat64(), 1) })
-	m, means := mustFit(t, y, everything, x).Model, make([]float64, 2)
-	if m.Given([][]float64{{-1, 2}}, 2).Mean(means); !floats.EqualApprox(means, []float64{-3, 1}, 0.1) {
-		t.Errorf("%s has the means %v", m, means)
-	}
-}
-
 func TestAWeightCountsAsRepeatedRows(t *testing.T) {
 	const rows = 300
 	rng := rand.New(rand.NewPCG(7, 1))

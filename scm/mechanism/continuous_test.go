@@ -236,6 +236,16 @@ func TestOutliersDoNotMoveTheFit(t *testing.T) {
 	}
 }
 
+func TestASpikeDoesNotSpoilTheOtherRows(t *testing.T) {
+	// A third of the rows are exactly 1, in the middle of the range.
+	c := trial{child: anyNumber, f: func(a, _, _, z float64) float64 { return min(3*a+z, 1) + max(3*a+z-5, 0) }}
+	child, parents, _ := c.sample(1500, 6)
+	m, means := fitted(t, child, parents, Options{Family: Smooth}), make([]float64, 3)
+	if m.Given([][]float64{{-1.5, -1, 1}, {0, 0, 0}, {0, 0, 0}}, 3).Mean(means); floats.Distance(means, []float64{-4.5, -3, 1}, math.Inf(1)) > 0.25 {
+		t.Errorf("%q has the means %v", m, means)
+	}
+}
+
 func TestFitRefusesBadColumns(t *testing.T) {
 	column := func(data ...float64) Column { return Column{anyNumber, data} }
 	good := column(1, 2, 4, 8)
