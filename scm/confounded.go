@@ -2,6 +2,7 @@ package scm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -205,11 +206,11 @@ func (c *tiedCases) fitInstruments(ctx context.Context) (map[string]*mechanism.I
 			Outcome: c.columns(c.child)[0], Treatment: c.columns(cause.Parent)[0],
 			Instruments: c.columns(cause.Instruments...), Covariates: c.columns(cause.given...),
 		}
-		if study.Treatment.Type == mechanism.Unordered {
-			c.giveUp("an instrument needs a treatment whose values have an order")
+		in, err := mechanism.FitInstrument(ctx, study, c.opts)
+		if errors.Is(err, mechanism.ErrUnordered) {
+			c.giveUp(mechanism.ErrUnordered.Error())
 			return nil, nil
 		}
-		in, err := mechanism.FitInstrument(ctx, study, c.opts)
 		if err != nil {
 			return nil, err
 		}

@@ -86,12 +86,15 @@ func frontDoors() []design {
 	passed := func(p []float64, e float64) float64 { return p[0] + 0.7*e }
 	u, x, m := root("u", noise), node("x", cause, "u"), node("m", passed, "x")
 	y := node("y", func(p []float64, e float64) float64 { return p[0] + p[1] + 0.5*e }, "m", "u")
+	counted := node("y", func(p []float64, e float64) float64 { return math.Floor(math.Exp(0.5 + 0.4*p[0] + 0.4*p[1] + 0.3*e)) }, "m", "u")
+	counted.Type = mechanism.Count
 	return []design{
 		frontDoor("front door, linear", u, x, m, y),
 		frontDoor("front door, curved, skewed cause", root("u", skewed), x, m, node("y", func(p []float64, e float64) float64 {
 			return 2*math.Tanh(p[0]) + p[1] + 0.3*p[1]*p[1] + 0.5*e
 		}, "m", "u")),
 		frontDoor("front door, binary x", u, binary("x", cause, "u"), m, y),
+		frontDoor("front door, count y", u, x, m, counted),
 		frontDoor("front door, all binary", u, binary("x", cause, "u"),
 			binary("m", func(p []float64, e float64) float64 { return 2*p[0] - 1 + e }, "x"),
 			binary("y", func(p []float64, e float64) float64 { return 1.8*p[0] - 1 + 0.8*p[1] + 0.7*e }, "m", "u")),

@@ -16,7 +16,7 @@ import (
 
 type settings struct {
 	rows, experiment, samples, models int
-	only, blockFlow                   string
+	only, blockFlow, plot             string
 	seed                              uint64
 }
 
@@ -24,17 +24,20 @@ func main() {
 	var s settings
 	flag.IntVar(&s.rows, "rows", 4000, "observed rows in a sample")
 	flag.IntVar(&s.experiment, "experiment", 100, "rows in an experiment")
-	flag.IntVar(&s.samples, "samples", 100, "samples of each design")
-	flag.IntVar(&s.models, "models", 20, "how many of them also get adjustment and a whole model")
+	flag.IntVar(&s.samples, "samples", 40, "samples of each design")
+	flag.IntVar(&s.models, "models", 4, "how many of them also get adjustment and a whole model")
 	flag.StringVar(&s.only, "only", "", "run only the designs whose names contain this")
 	flag.StringVar(&s.blockFlow, "block-flow", "", "the kind of flow that joins the noises")
+	flag.StringVar(&s.plot, "plot", "", "draw each sample's error in this `file`")
 	flag.Uint64Var(&s.seed, "seed", 1, "the seed of the first sample")
 	study.Main(func(ctx context.Context, out io.Writer) error { return s.run(ctx, out) })
 }
 
 func (s settings) run(ctx context.Context, out io.Writer) error {
+	var drawn figure
 	routes := study.NewTable("design", "adjustment", "effect", "covers", "intervene", "counterfactual", "covers", "rows")
 	err := s.each(ctx, slices.Concat(instruments(), frontDoors()), 0, func(d design, t trials) {
+		drawn.add(d.name, t)
 		routes.Add(d.name, t.error(adjustment), t.error(effect), t.coverage(effect), t.error(intervention),
 			t.error(counterfactual), t.coverage(counterfactual), t.error(rowByRow))
 	})
@@ -44,11 +47,14 @@ func (s settings) run(ctx context.Context, out io.Writer) error {
 	routes.Print(out)
 	joint := study.NewTable("design", "adjustment", "experiment alone", "effect", "covers", "ratio", "intervene", "counterfactual", "rows")
 	err = s.each(ctx, experiments(), s.experiment, func(d design, t trials) {
+		drawn.add(d.name, t)
 		joint.Add(d.name, t.error(adjustment), t.error(alone), t.error(effect), t.coverage(effect), fmt.Sprintf("%.2f", t.rms(effect)/t.rms(alone)),
 			t.error(intervention), t.error(counterfactual), t.error(rowByRow))
 	})
-	joint.Print(out)
-	return err
+	if joint.Print(out); err != nil || s.plot == "" {
+		return err
+	}
+	return drawn.save(s.plot)
 }
 
 func (s settings) each(ctx context.Context, designs []design, experiment int, report func(design, trials)) error {

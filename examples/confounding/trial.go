@@ -11,6 +11,7 @@ import (
 	"github.com/causalflow/causalflow/causal"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/dag"
+	"github.com/causalflow/causalflow/scm/mechanism"
 	"github.com/causalflow/causalflow/scm/table"
 )
 
@@ -170,7 +171,7 @@ func (s sample) scoreRows(ctx context.Context, model *scm.Model, scores map[meth
 		return err
 	}
 	// A discrete outcome's rows are a matter of chance, in the truth too.
-	if y := outcome(answer.Summary); y.Levels != nil {
+	if model.Node(len(model.Nodes())-1).Type != mechanism.Continuous {
 		return nil
 	}
 	truth, y := floats.Sum(changes)/askedRows, outcome(answer.Summary)

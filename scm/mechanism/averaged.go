@@ -3,191 +3,118 @@ package mechanism
 import (
 	"context"
 	"errors"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/optimize"
 
-	"github.com/causalflow/causalflow/internal/normal"
+	"github.com/causalflow/causalflow/internal/posterior"
 	"github.com/causalflow/causalflow/internal/smooth"
 )
 
 const (
-	mostControls = 1024
-	mostRedraws  = 16
-	// matchedRows settle the two numbers of an averaged equation.
-	matchedRows = 20_000
+	// Simulated rows outnumber the informative real ones, so that they add little error.
+	simulatedPerRow, fewestSimulated, mostSimulated = 10, 20_000, 200_000
+	mostRedraws                                     = 8
 )
 
 // An averaged equation is that of a confounded variable with discrete values.
-// It was fitted with controls after the parents. They are now held at zero, and
-// the noise is widened to take in what they explained.
+// It is an ordinary one, fitted to rows simulated as an experiment would give them.
 type averaged struct {
-	inner    Mechanism
-	values   []float64 // the child's, if it has levels
-	Controls int       `json:"controls"`
-	// The inner equation's noise is Shift + Spread·noise.
-	Shift  float64 `json:"shift"`
-	Spread float64 `json:"spread"`
-	// Redraws is the factor by which an estimated control multiplies the variance of the fit.
-	Redraws int `json:"redraws"`
+	Mechanism
+	// redraws multiplies the variance of that fit, to that of the real rows.
+	redraws int
 }
 
-type savedAveraged struct {
-	averaged
-	Inner saved `json:"inner"`
-}
-
+// fitAveraged fits the child to its parents and the controls, and then to rows
+// that get their controls at random.
 func (c *confounding) fitAveraged(ctx context.Context) (Mechanism, error) {
-	controls := slices.Clone(c.controls)
-	var experimental []Source
-	for _, s := range c.sources {
-		if s.experimental() {
-			// At zero controls the equation is then the experiment's, whose noise is whole already.
-			controls, experimental = append(controls, s.shown(smooth.Unshrunk|plain)), append(experimental, s)
-		}
-	}
-	m, err := c.fitInner(ctx, controls)
-	if err == nil && experimental != nil {
-		// The other rows have less noise left, so the same causes act more sharply in them.
-		propensity := m.propensity(c.child, c.parents)
-		for _, s := range experimental {
-			sharper := s.shown(smooth.Unshrunk | plain)
-			floats.Mul(sharper.Data, propensity)
-			controls = append(controls, sharper)
-		}
-		m, err = c.fitInner(ctx, controls)
-	}
+	joint, controls, err := c.fitJointly(ctx)
 	if err != nil {
 		return nil, err
 	}
+	share, err := c.informativeShare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	weights := c.Weights
+	if weights == nil {
+		weights = slices.Repeat([]float64{1}, len(c.child.Data))
+	}
+	m := &averaged{redraws: min(int(1/share), mostRedraws)}
+	informative := max(share*floats.Sum(weights), 3)
+	rows := min(max(int(simulatedPerRow*informative), fewestSimulated), mostSimulated)
+	rng := rand.New(rand.NewPCG(c.Seed, 0))
+	drawn := rowsOf(resampled(weights, rows, rng), c.child, c.parents)
+	controls = rowsOf(resampled(weights, rows, rng), c.child, controls).parents
+	noise := make([][]float64, joint.Noises())
+	for k := range noise {
+		noise[k] = posterior.Stratified(1, rows, rng)
+	}
+	joint.Given(dataOf(slices.Concat(drawn.parents, controls)), rows).Generate(drawn.child.Data, noise)
+
+	// All the simulated rows choose the form, and then count only as much as the real ones tell.
+	opts := Options{Family: c.Family, Seed: c.Seed}
+	if opts.Like, err = fitByType(ctx, drawn.child, drawn.parents, opts); err != nil {
+		return nil, err
+	}
+	opts.Weights = slices.Repeat([]float64{informative * float64(m.redraws) / float64(rows)}, rows)
+	m.Mechanism, err = fitByType(ctx, drawn.child, drawn.parents, opts)
+	return m, err
+}
+
+// resampled returns rows in random order, each as often as its weight deserves.
+func resampled(weights []float64, count int, rng *rand.Rand) []int {
+	rows, totals := make([]int, count), floats.CumSum(make([]float64, len(weights)), weights)
+	for k, place := range rng.Perm(count) {
+		rows[k], _ = slices.BinarySearch(totals, totals[len(totals)-1]*(float64(place)+0.5)/float64(count))
+	}
+	return rows
+}
+
+// fitJointly returns the child's equation in its parents and then some controls,
+// and the values that those controls can take under an intervention.
+func (c *confounding) fitJointly(ctx context.Context) (joint Mechanism, controls []Column, err error) {
+	controls = slices.Clone(c.controls)
+	experimental := slices.DeleteFunc(slices.Clone(c.sources), func(s Source) bool { return !s.experimental() })
+	for _, s := range experimental {
+		controls = append(controls, s.shown(smooth.Unshrunk|plain))
+	}
+	joint, err = fitByType(ctx, c.child, slices.Concat(c.parents, controls), c.Options)
+	if err == nil && len(experimental) > 0 && joint.Noises() == 1 {
+		// Outside the experiment less noise is left, so the same causes act more sharply.
+		lift := c.lift(joint, len(controls))
+		for _, s := range experimental {
+			sharper := s.shown(smooth.Unshrunk | plain)
+			floats.Mul(sharper.Data, lift)
+			controls = append(controls, sharper)
+		}
+		joint, err = fitByType(ctx, c.child, slices.Concat(c.parents, controls), c.Options)
+	}
+	// At zero controls the equation is the experiment's, whose noise is whole already.
 	for k, control := range controls {
 		if slices.ContainsFunc(experimental, func(s Source) bool { return s.Name == control.Name }) {
 			controls[k].Data = make([]float64, len(control.Data))
 		}
 	}
-	if len(experimental) == len(c.sources) {
-		return m, nil
-	}
-	if err := m.match(dataOf(c.parents), dataOf(controls), c.Weights, rand.New(rand.NewPCG(c.Seed, 0))); err != nil {
-		return nil, err
-	}
-	if c.instrumented() {
-		m.Redraws = min(int(math.Round(m.Spread*m.Spread)), mostRedraws)
-	}
-	return m, nil
+	return joint, controls, err
 }
 
-func (c *confounding) fitInner(ctx context.Context, controls []Column) (*averaged, error) {
-	inner, err := fitByType(ctx, c.child, slices.Concat(c.parents, controls), c.Options)
-	return &averaged{inner: inner, values: c.child.Values, Controls: len(controls), Spread: 1, Redraws: 1}, err
-}
-
-// propensity returns, on the scale of the noise, how far each row's parents raise the child.
-func (m *averaged) propensity(child Column, parents []Column) []float64 {
+// lift returns, on the scale of the noise, how far each row's parents raise the child.
+func (c *confounding) lift(joint Mechanism, controls int) []float64 {
 	const farthest = 6
-	sorted := slices.Sorted(slices.Values(child.Data))
-	middle := sorted[len(sorted)/2]
-	low, high := m.at(dataOf(parents), len(sorted)).bounds(slices.Repeat([]float64{middle}, len(sorted)))
+	sorted := slices.Sorted(slices.Values(c.child.Data))
+	rows, middle := len(sorted), sorted[len(sorted)/2]
+	given := joint.Given(append(dataOf(c.parents), slices.Repeat([][]float64{make([]float64, rows)}, controls)...), rows)
+	cuts, high := NoiseRange(given, slices.Repeat([]float64{middle}, rows))
 	if middle == sorted[0] {
-		low = high
+		cuts = high
 	}
-	for i, cut := range low {
-		low[i] = -min(max(cut, -farthest), farthest)
+	for i, cut := range cuts {
+		cuts[i] = -min(max(cut, -farthest), farthest)
 	}
-	return low
+	return cuts
 }
-
-// match sets the shift and the spread so that the equation agrees with the inner
-// one when rows get their controls at random, as they would under an intervention.
-func (m *averaged) match(parents, controls [][]float64, weights []float64, rng *rand.Rand) error {
-	rows := len(controls[0])
-	own, other, mass := make([]int, matchedRows), make([]int, matchedRows), make([]float64, matchedRows)
-	for i := range own {
-		own[i], other[i], mass[i] = rng.IntN(rows), rng.IntN(rows), 1.0/matchedRows
-		if weights != nil {
-			mass[i] *= weights[own[i]] * weights[other[i]]
-		}
-	}
-	parents, controls = pickRows(parents, own), pickRows(controls, other)
-	// Values drawn from one noise both ways differ only by what the controls do.
-	noise, values := normal.Draw(matchedRows, rng), make([]float64, matchedRows)
-	m.inner.Given(slices.Concat(parents, controls), matchedRows).Generate(values, [][]float64{noise})
-	low, high := m.at(parents, matchedRows).bounds(values)
-	misfit := func(p []float64) (sum float64) {
-		trial := averaged{Shift: p[0], Spread: math.Exp(p[1])}
-		for i, weight := range mass {
-			sum -= weight * max(trial.logMass(low[i], high[i]), -50)
-		}
-		// A weak pull settles what the values leave open, such as the spread of a lone threshold.
-		return sum + floats.Dot(p, p)/matchedRows
-	}
-	settings := &optimize.Settings{Converger: &optimize.FunctionConverge{Absolute: 1e-7, Iterations: 8}, FuncEvaluations: 120}
-	best, err := optimize.Minimize(optimize.Problem{Func: misfit}, []float64{0, 0}, settings, &optimize.NelderMead{SimplexSize: 0.2})
-	if err != nil {
-		return err
-	}
-	m.Shift, m.Spread = best.X[0], math.Exp(best.X[1])
-	return nil
-}
-
-func pickRows(columns [][]float64, rows []int) [][]float64 {
-	picked := make([][]float64, len(columns))
-	for j, column := range columns {
-		picked[j] = make([]float64, len(rows))
-		for i, row := range rows {
-			picked[j][i] = column[row]
-		}
-	}
-	return picked
-}
-
-// outer maps the inner equation's noise to the equation's own.
-func (m *averaged) outer(inner float64) float64 { return (inner - m.Shift) / m.Spread }
-
-// logMass is the log-probability of a range of the inner noise, or the log-density of a point.
-func (m *averaged) logMass(low, high float64) float64 {
-	if high-low < narrowestMass {
-		return normal.LogPDF(m.outer(low)) - math.Log(m.Spread)
-	}
-	return math.Log(normal.Mass(m.outer(low), m.outer(high)))
-}
-
-func (*averaged) Noises() int      { return 1 }
-func (m *averaged) String() string { return m.inner.String() }
-
-func (m *averaged) Redraw(rng *rand.Rand) Mechanism {
-	drawn := *m
-	for range max(m.Redraws, 1) {
-		drawn.inner = drawn.inner.Redraw(rng)
-	}
-	return &drawn
-}
-
-func (m *averaged) Given(parents [][]float64, rows int) Conditional { return m.at(parents, rows) }
-
-func (m *averaged) at(parents [][]float64, rows int) averagedRows {
-	zeros := slices.Repeat([][]float64{make([]float64, rows)}, m.Controls)
-	return averagedRows{m, m.inner.Given(slices.Concat(parents, zeros), rows)}
-}
-
-type averagedRows struct {
-	*averaged
-	rows Conditional
-}
-
-func (c averagedRows) Generate(x []float64, noise [][]float64) {
-	inner := make([]float64, len(x))
-	for i, e := range noise[0] {
-		inner[i] = c.Shift + c.Spread*e
-	}
-	c.rows.Generate(x, [][]float64{inner})
-}
-
-// bounds returns the range of the inner noise that gives each value.
-func (c averagedRows) bounds(x []float64) (low, high []float64) { return NoiseRange(c.rows, x) }
 
 // NoiseRange returns the least and the greatest noise that produce each value
 // under an equation with one noise. They are equal where the value fixes it.
@@ -198,61 +125,64 @@ func NoiseRange(c Conditional, x []float64) (low, high []float64) {
 	return low, high
 }
 
-func (c averagedRows) Abduct(noise [][]float64, x []float64) {
-	low, high := c.bounds(x)
-	for i, e := range noise[0] {
-		noise[0][i] = normal.Confine(e, c.outer(low[i]), c.outer(high[i]))
+// informativeShare is the least share of any parent's own variation that the controls leave.
+func (c *confounding) informativeShare(ctx context.Context) (float64, error) {
+	share, opts := 1.0, smooth.Options{Weights: c.Weights}
+	for j, parent := range c.parents {
+		if parent.Type == Unordered {
+			parent.Data = atCommonest(parent)
+		}
+		own, err := residuals(ctx, parent.Data, except(c.parents, j), opts)
+		if err != nil {
+			return 0, err
+		}
+		left, err := residuals(ctx, parent.Data, append(except(c.parents, j), c.controls...), opts)
+		if err != nil {
+			return 0, err
+		}
+		share = min(share, floats.Dot(left, left)/floats.Dot(own, own))
 	}
+	if c.instrumented() {
+		// Where a cause and the noise pull together, more values lie at the ends, which tell least.
+		share /= 2
+	}
+	return max(share, 1e-6), nil
 }
 
-func (c averagedRows) LogDensity(out, x []float64) {
-	low, high := c.bounds(x)
-	c.rows.LogDensity(out, x)
-	for i := range out {
-		if high[i]-low[i] < narrowestMass {
-			out[i] += c.logMass(low[i], high[i]) - normal.LogPDF(low[i])
-		} else {
-			out[i] = c.logMass(low[i], high[i])
-		}
+// atCommonest is 1 where a category has its commonest level, and 0 elsewhere.
+func atCommonest(c Column) []float64 {
+	counts, marks := make([]float64, len(c.Values)), make([]float64, len(c.Data))
+	for _, level := range c.Data {
+		counts[int(level)]++
 	}
+	commonest := float64(floats.MaxIdx(counts))
+	for i, level := range c.Data {
+		marks[i] = float64(count(level == commonest))
+	}
+	return marks
 }
 
-// Mean sums over a few levels exactly, and otherwise over an even grid of the noise, which copes with steps.
-func (c averagedRows) Mean(out []float64) {
-	const nodes, reach, fewLevels = 96, 4.8, 12
-	x, part := make([]float64, len(out)), make([]float64, len(out))
-	switch clear(out); {
-	case c.Shift == 0 && c.Spread == 1:
-		c.rows.Mean(out)
-	case len(c.values) > 0 && len(c.values) <= fewLevels:
-		fill(out, c.values[0])
-		for _, value := range c.values[1:] {
-			fill(x, value)
-			c.LogDensity(part, x)
-			for i, logChance := range part {
-				out[i] += (value - c.values[0]) * math.Exp(logChance)
-			}
-		}
-	default:
-		for k := range nodes {
-			e := reach * float64(2*k+1-nodes) / nodes
-			fill(part, e)
-			c.Generate(x, [][]float64{part})
-			floats.AddScaled(out, 2*reach/nodes*math.Exp(normal.LogPDF(e)), x)
-		}
+func (m *averaged) Redraw(rng *rand.Rand) Mechanism {
+	drawn := *m
+	for range m.redraws {
+		drawn.Mechanism = drawn.Mechanism.Redraw(rng)
 	}
+	return &drawn
+}
+
+type savedAveraged struct {
+	Redraws  int   `json:"redraws"`
+	Equation saved `json:"equation"`
 }
 
 func (m *averaged) save() saved {
-	return saved{Averaged: &savedAveraged{*m, m.inner.(saver).save()}} // Fit made the inner one.
+	return saved{Averaged: &savedAveraged{m.redraws, m.Mechanism.(saver).save()}} // A fit made it.
 }
 
-func (s *savedAveraged) load(child Variable, parents []Variable) (_ Mechanism, err error) {
-	m := s.averaged
-	m.values = child.Values
-	if m.Controls < 1 || m.Controls > mostControls || m.Redraws > mostRedraws || !(m.Spread > 0) || s.Inner.Averaged != nil || child.Type == Unordered {
-		return nil, errors.New("its controls or their spread are out of range")
+func (s *savedAveraged) load(child Variable, parents []Variable) (Mechanism, error) {
+	if s.Redraws < 1 || s.Redraws > mostRedraws || s.Equation.Averaged != nil {
+		return nil, errors.New("its redraws are out of range")
 	}
-	m.inner, err = s.Inner.load(child, slices.Concat(parents, slices.Repeat([]Variable{{Type: Continuous}}, m.Controls)))
-	return &m, err
+	m, err := s.Equation.load(child, parents)
+	return &averaged{m, s.Redraws}, err
 }

@@ -2,7 +2,6 @@ package mechanism
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -57,9 +56,6 @@ type confounding struct {
 }
 
 func (c *confounding) fit(ctx context.Context) (err error) {
-	if c.child.Type == Unordered {
-		return errors.New("a hidden cause can be allowed for only in an outcome whose values have an order; declare one with --type, or use a 0/1 column for one level")
-	}
 	if c.controls, err = controlsOf(ctx, c.sources, c.Weights); err != nil {
 		return err
 	}
@@ -126,15 +122,19 @@ func (c *confounding) instrumented() bool {
 	return slices.ContainsFunc(c.sources, func(s Source) bool { return s.Instrument != nil })
 }
 
-// contradicted tests what identifies the equation: that its noise is independent of the instruments.
+// contradicted tests what identifies the equation: that its noise is independent
+// of the instruments. A discrete value does not show its noise, and allows no such test.
 func (c *confounding) contradicted() bool {
-	if !c.instrumented() {
+	if !c.instrumented() || !continuous(c.child) {
 		return false
 	}
-	mean := make([]float64, len(c.child.Data))
-	c.Mechanism.Given(dataOf(c.parents), len(mean)).Mean(mean)
+	noise, mean := make([]float64, len(c.child.Data)), make([]float64, len(c.child.Data))
+	given := c.Mechanism.Given(dataOf(c.parents), len(mean))
+	given.Abduct([][]float64{noise}, c.child.Data)
+	given.Mean(mean)
+	floats.Scale(floats.Distance(c.child.Data, mean, 2)/floats.Norm(noise, 2), noise) // into the child's units
 	return slices.ContainsFunc(c.sources, func(s Source) bool {
-		return s.Instrument != nil && s.Instrument.contradicts(c.child.Data, mean, s.Data)
+		return s.Instrument != nil && s.Instrument.contradicts(noise, s.Data)
 	})
 }
 

@@ -25,6 +25,9 @@ const (
 	reach = 20
 )
 
+// ErrUnordered reports a category that an instrument cannot serve.
+var ErrUnordered = errors.New("an instrument needs a treatment and an outcome whose values have an order")
+
 // A Slope is a linear effect found through an instrument.
 type Slope struct {
 	Estimate float64 `json:"estimate"`
@@ -78,8 +81,8 @@ type InstrumentStudy struct {
 // curves and interactions, leave of each column. Only the instruments' own
 // variation counts, never the shape of an equation.
 func FitInstrument(ctx context.Context, study InstrumentStudy, opts Options) (*Instrument, error) {
-	if study.Treatment.Type == Unordered {
-		return nil, fmt.Errorf("an instrument needs a treatment whose values have an order, and %q has none", study.Treatment.Name)
+	if study.Treatment.Type == Unordered || study.Outcome.Type == Unordered {
+		return nil, fmt.Errorf("%w: %q or %q has none; declare one with --type, or keep the rows of two levels", ErrUnordered, study.Treatment.Name, study.Outcome.Name)
 	}
 	if err := checkRows(study.Outcome, slices.Concat(study.Instruments, study.Covariates, []Column{study.Treatment}), opts.Weights); err != nil {
 		return nil, err
@@ -178,11 +181,11 @@ func (in *Instrument) errors(y []float64, factor float64, x []float64) []float64
 	return sums
 }
 
-// contradicts reports whether what an equation's mean leaves of y goes with the
+// contradicts reports whether a noise, in the outcome's units, goes with the
 // instrument, by more than chance and by enough to matter to the slope on x.
-func (in *Instrument) contradicts(y, mean, x []float64) bool {
+func (in *Instrument) contradicts(noise, x []float64) bool {
 	const standardErrors, share = 3, 0.03
-	parts := in.errors(y, 1, mean)
+	parts := in.errors(noise, 0, x)
 	return math.Abs(floats.Sum(parts)) > max(standardErrors*floats.Norm(parts, 2), share*math.Abs(in.Slope.Estimate*floats.Dot(in.score, x)))
 }
 
