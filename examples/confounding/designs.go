@@ -58,23 +58,23 @@ func instruments() []design {
 	return []design{
 		instrumented("instrument, linear", z, u, x(dose), linear),
 		instrumented("instrument, curved", z, u, x(dose), curved),
-		instrumented("instrument, curved, skewed cause", z, skewedU, x(dose), curved),
+		instrumented("instrument, curved, skewed u", z, skewedU, x(dose), curved),
 		instrumented("instrument, noise grows with x", z, u, x(dose), y(func(p []float64, e float64) float64 {
 			return p[0] + 0.5*p[1] + math.Exp(0.2*p[0])*(1.2*p[2]+0.5*e)
 		})),
-		instrumented("instrument, cause acts unevenly on x", z, u, x(func(p []float64, e float64) float64 {
+		instrumented("instrument, u moves x unevenly", z, u, x(func(p []float64, e float64) float64 {
 			return p[0] + 0.5*p[1] + (1+0.5*math.Tanh(p[1]))*p[2] + 0.5*e
 		}), linear),
 		instrumented("instrument, binary x", z, u, uptake, treated),
-		instrumented("instrument, binary z and x, skewed cause", coin, skewedU, uptake, treated),
-		instrumented("instrument, binary x, noise grows with x", coin, u, uptake, y(func(p []float64, e float64) float64 {
+		instrumented("instrument, binary z and x", coin, skewedU, uptake, treated),
+		instrumented("instrument, binary x widens noise", coin, u, uptake, y(func(p []float64, e float64) float64 {
 			return 2*p[0] + 0.5*p[1] + (1+0.5*p[0])*(p[2]+0.5*e)
 		})),
 		instrumented("instrument, binary y", z, u, x(dose), binary("y", func(p []float64, e float64) float64 {
 			return 0.7*p[0] - 0.5 + 0.3*p[1] + p[2] + 0.5*e
 		}, "x", "w", "u")),
 		instrumented("instrument, binary z", coin, u, x(func(p []float64, e float64) float64 { return p[0] + dose(p, e) - 1 }), linear),
-		instrumented("weak instrument", z, u, x(func(p []float64, e float64) float64 { return dose(p, e) - 0.96*p[0] }), linear),
+		instrumented("instrument, weak", z, u, x(func(p []float64, e float64) float64 { return dose(p, e) - 0.96*p[0] }), linear),
 	}
 }
 
@@ -90,7 +90,7 @@ func frontDoors() []design {
 	counted.Type = mechanism.Count
 	return []design{
 		frontDoor("front door, linear", u, x, m, y),
-		frontDoor("front door, curved, skewed cause", root("u", skewed), x, m, node("y", func(p []float64, e float64) float64 {
+		frontDoor("front door, curved, skewed u", root("u", skewed), x, m, node("y", func(p []float64, e float64) float64 {
 			return 2*math.Tanh(p[0]) + p[1] + 0.3*p[1]*p[1] + 0.5*e
 		}, "m", "u")),
 		frontDoor("front door, binary x", u, binary("x", cause, "u"), m, y),
@@ -124,7 +124,7 @@ func experiments() []design {
 			return p[0]*(1+0.5*p[1]) + math.Sin(2*p[1]) + 1.2*p[2] + 0.5*e
 		})),
 		experiment("experiment, binary y", u, x, binary("y", linear, "x", "w", "u")),
-		{name: "experiment, linear, no covariate", graph: "x -> y; x <-> y", truth: simulate.Must(u,
+		{name: "experiment, no covariate", graph: "x -> y; x <-> y", truth: simulate.Must(u,
 			node("x", func(p []float64, e float64) float64 { return p[0] + 0.5*e }, "u"),
 			node("y", func(p []float64, e float64) float64 { return p[0] + 1.2*p[1] + 0.5*e }, "x", "u"))},
 	}

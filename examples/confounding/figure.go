@@ -2,40 +2,50 @@ package main
 
 import (
 	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/causalflow/causalflow/internal/chart"
 )
 
-// A figure shows, design by design, the errors of effect beside those of adjustment.
-type figure struct {
-	names  []string
-	trials []trials
+// A figure shows the errors of effect beside those of adjustment, in a chart for each route.
+type figure []*routeChart
+
+type routeChart struct {
+	*chart.Chart
+	route   string
+	designs []string
 }
 
 func (f *figure) add(name string, t trials) {
-	f.names, f.trials = append(f.names, name), append(f.trials, t)
+	route, design, _ := strings.Cut(name, ", ")
+	if len(*f) == 0 || (*f)[len(*f)-1].route != route {
+		c := chart.New("By "+route, "error, %: mean and range", "")
+		c.Key("effect", chart.Blue)
+		c.Key("adjustment", chart.Orange)
+		c.Guide([]float64{0, 0}, chart.Everywhere)
+		*f = append(*f, &routeChart{Chart: c, route: route})
+	}
+	c := (*f)[len(*f)-1]
+	for ink, m := range []method{effect, adjustment} {
+		var misses []float64
+		for _, s := range t.scores(m) {
+			misses = append(misses, 100*s.miss)
+		}
+		if misses != nil {
+			c.Range(-float64(len(c.designs)), slices.Min(misses), stat.Mean(misses, nil), slices.Max(misses), chart.Series[ink])
+		}
+	}
+	c.designs = append(c.designs, design)
 }
 
 func (f *figure) save(path string) error {
-	c := chart.New("Error under a hidden cause: mean and range", "% of the true effect", "")
-	c.Key("causalflow effect", chart.Blue)
-	c.Key("adjustment", chart.Orange)
-	c.Guide([]float64{0, 0}, chart.Everywhere)
-	for k, t := range f.trials {
-		for ink, m := range []method{effect, adjustment} {
-			var misses []float64
-			mean := 0.0
-			for _, s := range t.scores(m) {
-				misses, mean = append(misses, 100*s.miss), mean+100*s.miss
-			}
-			if misses != nil {
-				c.Range(-float64(k), slices.Min(misses), mean/float64(len(misses)), slices.Max(misses), chart.Series[ink])
-			}
-		}
+	var panels []chart.Panel
+	for _, c := range *f {
+		c.Rows(c.designs)
+		c.Frame(-100, 200, 0.5-float64(len(c.designs)), 0.5)
+		panels = append(panels, c.Panel())
 	}
-	c.Rows(f.names)
-	c.Frame(-100, 200, 0.5-float64(len(f.names)), 0.5)
-	panel := c.Panel()
-	panel.Width *= 2
-	return panel.WriteFile(path)
+	return chart.Grid(len(panels), panels...).WriteFile(path)
 }

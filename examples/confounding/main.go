@@ -24,8 +24,8 @@ func main() {
 	var s settings
 	flag.IntVar(&s.rows, "rows", 4000, "observed rows in a sample")
 	flag.IntVar(&s.experiment, "experiment", 100, "rows in an experiment")
-	flag.IntVar(&s.samples, "samples", 40, "samples of each design")
-	flag.IntVar(&s.models, "models", 4, "how many of them also get adjustment and a whole model")
+	flag.IntVar(&s.samples, "samples", 25, "samples of each design")
+	flag.IntVar(&s.models, "models", 2, "how many of them also get adjustment and a whole model")
 	flag.StringVar(&s.only, "only", "", "run only the designs whose names contain this")
 	flag.StringVar(&s.blockFlow, "block-flow", "", "the kind of flow that joins the noises")
 	flag.StringVar(&s.plot, "plot", "", "draw each sample's error in this `file`")

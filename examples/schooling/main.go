@@ -32,7 +32,7 @@ type analysis struct {
 var analyses = []analysis{
 	{"adjustment alone", "", mechanism.Auto},
 	{"near a four-year college", "nearc4", mechanism.Auto},
-	{"the same, with linear covariates", "nearc4", mechanism.Linear},
+	{"the same, all linear", "nearc4", mechanism.Linear},
 	{"near a two-year college", "nearc2", mechanism.Auto},
 }
 
