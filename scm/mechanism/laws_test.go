@@ -150,7 +150,7 @@ func means(m Mechanism, parents [][]float64, rows int) []float64 {
 	return out
 }
 
-// distance estimates the total variation between a fit and the law on fresh rows.
+// distanceOf estimates the total variation between a fit and the law on fresh rows.
 func (l law) distanceOf(m Mechanism) (distance float64) {
 	const rows = 300
 	child, parents := l.draw(rows, 99)
