@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/causalflow/causalflow/internal/normal"
 )
 
@@ -15,7 +17,7 @@ type Estimate struct {
 	Density *Density
 	// Evidence is the Laplace approximation to the log marginal likelihood. The
 	// shape pays for its freedom; the location and the scale are not charged, so
-	// a Gaussian's evidence is its maximum log-likelihood.
+	// a Gaussian's evidence is about its maximum log-likelihood.
 	Evidence float64
 	// Penalty is what the shape paid: the log-likelihood less the evidence.
 	Penalty float64
@@ -34,18 +36,24 @@ func Fit(x, weights []float64) (Estimate, error) {
 		Evidence: -s.total * (math.Log(s.sd) + normal.LogRoot2Pi + 0.5),
 	}
 	var best *spline
+	evidences := []float64{gaussian.Evidence}
 	for _, w := range s.warps() {
-		if next := fitSpline(s, w); best == nil || next.evidence > best.evidence {
+		next := fitSpline(s, w)
+		if evidences = append(evidences, next.evidence-gaussianOdds); best == nil || next.evidence > best.evidence {
 			best = next
 		}
 	}
-	if evidence := best.evidence - gaussianOdds; evidence > gaussian.Evidence {
+	// Averaging lets a hint of a shape count for something, although the
+	// density stays Gaussian. Each spline may be a Gaussian too, hence the divisor.
+	evidence := floats.LogSumExp(evidences) - math.Log1p(math.Exp(-gaussianOdds))
+	if best.evidence-gaussianOdds > gaussian.Evidence {
 		// Values that differ only in their last bits leave no room for knots.
 		if density := best.freeze(); density.validate() == nil {
 			return Estimate{density, evidence, best.logLikelihood - evidence}, nil
 		}
+		evidence = gaussian.Evidence
 	}
-	return gaussian, gaussian.Density.validate()
+	return Estimate{gaussian.Density, evidence, gaussian.Evidence - evidence}, gaussian.Density.validate()
 }
 
 // A sample is the values that have weight, with their summary.

@@ -57,7 +57,7 @@ func (s *sample) warps() []warp {
 	x, last := slices.Clone(s.x), len(s.x)-1
 	median := (nth(x, last/2) + nth(x, last-last/2)) / 2
 	spread := nth(x, last-last/4) - nth(x, last/4)
-	if s.high-s.low > 5*spread {
+	if last < 300 || s.high-s.low > 5*spread { // a few values seldom show their tails
 		add(median, spread/2)
 	}
 	switch below, above := median-s.low, s.high-median; {
