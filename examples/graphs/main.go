@@ -63,8 +63,37 @@ func (s *settings) simulations(ctx context.Context, out io.Writer) error {
 		}
 	}
 	all.addTo(results, "**All**")
+	hidden := new(score)
+	for k := range 2 * s.graphs {
+		if err := s.tryHidden(ctx, k, hidden); err != nil {
+			return err
+		}
+	}
+	hidden.addTo(results, fmt.Sprintf("any, %d variables and 2 hidden ones", s.variables))
 	results.Print(out)
 	return nil
+}
+
+// tryHidden breaks the assumption that every common cause is in the table. The
+// truth has an edge for each chain through the hidden variables.
+func (s *settings) tryHidden(ctx context.Context, k int, sum *score) error {
+	rng := rand.New(rand.NewPCG(s.seed, uint64(k)))
+	data, whole, err := simulate.RandomGraph(rng, forms[k%len(forms)], s.variables+2, 2*s.variables, s.rows)
+	if err != nil {
+		return err
+	}
+	hidden := data.Names()[:2]
+	if whole, err = whole.WithLatent(hidden...); err == nil {
+		whole, err = whole.Observed()
+	}
+	if err != nil {
+		return err
+	}
+	truth, err := dag.New(whole.Nodes(), slices.DeleteFunc(whole.Edges(), func(e dag.Edge) bool { return e.Kind == dag.Bidirected }))
+	if err != nil {
+		return err
+	}
+	return try(ctx, data, truth, discovery.Options{Exclude: hidden}, sum)
 }
 
 // A score sums over graphs.

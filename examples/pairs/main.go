@@ -24,7 +24,7 @@ func main() {
 	study.DataFlag(&s.data)
 	flag.StringVar(&s.family, "family", "auto", "the family of equations")
 	flag.IntVar(&s.most, "most", 200, "the most pairs to take from a suite")
-	flag.IntVar(&s.trials, "trials", 300, "the pairs to simulate for each row of the tables")
+	flag.IntVar(&s.trials, "trials", 180, "the pairs to simulate for each row of the tables")
 	flag.Uint64Var(&s.seed, "seed", 1, "the seed of the simulations")
 	study.Main(s.run)
 }
