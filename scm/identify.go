@@ -63,7 +63,7 @@ func (m *Model) Identify(q Question) (Identification, error) {
 		j, known := m.index[name]
 		return known && (e.moved[name] || m.nodes[j].block != nil)
 	})
-	e.assume("The graph lacks no edge and no hidden common cause.")
+	e.assume("The graph shows every direct cause and every hidden common cause.")
 	for _, name := range affected {
 		if slices.Contains(q.Set, name) {
 			continue

@@ -81,7 +81,8 @@ func (r *Report) whatIfFinding() string {
 	})
 	outcome := "nothing else would change: in this graph no other variable follows"
 	if len(followers) > 0 {
-		outcome = words.And(followers[max(0, len(followers)-mostNamed):], describeChange)
+		slices.SortStableFunc(followers, func(a, b causal.Change) int { return cmp.Compare(r.sizeOf(b), r.sizeOf(a)) })
+		outcome = words.And(followers[:min(len(followers), mostNamed)], describeChange)
 	}
 	var reached []string
 	for _, c := range r.whatIf.Changes {
@@ -92,6 +93,17 @@ func (r *Report) whatIfFinding() string {
 			r.whatIf.Policy(), listEdges(guessed), outcome)
 	}
 	return fmt.Sprintf("With %s, %s.", r.whatIf.Policy(), outcome)
+}
+
+// sizeOf is a change in standard deviations or, for text, in the share of rows at other levels.
+func (r *Report) sizeOf(c causal.Change) (size float64) {
+	if !math.IsNaN(c.Change) {
+		return math.Abs(c.Change) / r.Model.Node(indexOf(r.Model, c.Variable)).Summary.SD
+	}
+	for _, level := range c.Levels {
+		size += math.Abs(level.After - level.Before)
+	}
+	return size
 }
 
 // undecidedAt returns the undecided edges that touch any of the variables.
@@ -135,8 +147,8 @@ func (r *Report) Assumptions() []string {
 	} else {
 		sentences = append(sentences, "The only hidden common causes are those marked: "+listEdges(hidden)+".")
 	}
-	if r.whatIf != nil {
-		sentences = append(sentences, r.whatIf.Identification.Assumptions...)
+	if r.whatIf != nil && len(r.whatIf.Identification.Assumptions) > 0 {
+		sentences = append(sentences, r.whatIf.Identification.Assumptions[1:]...) // The first is the graph.
 	}
 	return sentences
 }

@@ -120,7 +120,7 @@ func (r *Report) GraphFigure(ctx context.Context) (Figure, error) {
 func (p *page) listEdges() {
 	for _, l := range p.links {
 		row := edgeRow{From: l.From, To: l.To, Strength: l.strength, Undecided: l.Kind == dag.Undecided, Confidence: math.NaN()}
-		row.Trend = map[float64]string{1: "raises", 0: "varies", -1: "lowers"}[l.trend]
+		row.Trend = map[float64]string{1: "raises", 0: "affects", -1: "lowers"}[l.trend]
 		for k := 0; p.found != nil && k < len(p.found.Edges); k++ {
 			if p.found.Edges[k].InGraph() == l.Edge {
 				row.Confidence = p.found.Edges[k].Confidence
