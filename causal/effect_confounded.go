@@ -50,14 +50,14 @@ func (s *study) linearEffect(slope mechanism.Slope, cause scm.Cause) (*Findings,
 	ends := []float64{step * slope.At(-critical), step * slope.At(critical)}
 	found := &Findings{Estimate: Estimate{step * slope.Estimate, slices.Min(ends), slices.Max(ends), math.Abs(step) * slope.SE}}
 	found.Method = "linear effect by two-stage least squares, with an Anderson-Rubin interval"
-	if s.rest(found, cause); slope.Strength <= critical*critical {
-		s.warnf("with so weak an instrument the data put no limit on the effect; the interval is cut off where it leaves all reason")
+	if s.record(found, cause); slope.Strength <= critical*critical {
+		s.warnf("with so weak an instrument the data put no limit on the effect; the interval shown is cut off far beyond any plausible value")
 	}
 	return found, nil
 }
 
-// rest records what the findings rest on.
-func (s *study) rest(found *Findings, cause scm.Cause) {
+// record notes what the findings rest on.
+func (s *study) record(found *Findings, cause scm.Cause) {
 	found.Cause = &cause
 	for _, warning := range cause.Warnings(s.Outcome) {
 		s.warnf("%s", warning)
@@ -90,24 +90,26 @@ func (s *study) joinObservations() error {
 
 // byExperiment fits the experiment's rows and the observed ones together.
 func byExperiment(ctx context.Context, s *study) (*Findings, error) {
-	source, cause := mechanism.Source{Set: make([]bool, len(s.rows))}, scm.Cause{Parent: s.Treatment, Route: scm.ByExperiment}
+	source := mechanism.Source{Set: make([]bool, len(s.rows))}
+	var tried []float64
 	for i, row := range s.rows {
-		source.Set[i] = s.set[row] == s.Treatment
-		cause.Rows += int(indicator(source.Set[i]))
+		if source.Set[i] = s.set[row] == s.Treatment; source.Set[i] {
+			tried = append(tried, s.treatment.Data[i])
+		}
 	}
-	tried := pick(s.treatment.Data, rowsWhere(len(s.rows), func(i int) bool { return source.Set[i] }))
-	if slices.Min(tried) == slices.Max(tried) || s.hasArms() && !(slices.Contains(tried, s.from) && slices.Contains(tried, s.to)) {
+	if tried == nil || slices.Min(tried) == slices.Max(tried) || s.hasArms() && !(slices.Contains(tried, s.from) && slices.Contains(tried, s.to)) {
 		return nil, fmt.Errorf("the experiment must try both of the compared values of %q, or two or more values of a number", s.Treatment)
 	}
 	c, fitted, err := fitConfounded(ctx, s, source)
 	if err != nil {
 		return nil, err
 	}
+	cause := scm.Cause{Parent: s.Treatment, Route: scm.ByExperiment, Experiment: scm.Experiment{Rows: len(tried), Low: slices.Min(tried), High: slices.Max(tried)}}
 	if !s.hasArms() {
 		cause.Limit = fitted.Limits[s.Treatment]
 	}
-	if min(s.from, s.to) < slices.Min(tried) || max(s.from, s.to) > slices.Max(tried) {
-		s.warnf("the experiment tried %q only from %g to %g, so beyond that its effect cannot be told from the hidden cause's", s.Treatment, slices.Min(tried), slices.Max(tried))
+	if min(s.from, s.to) < cause.Experiment.Low || max(s.from, s.to) > cause.Experiment.High {
+		s.warnf("%s", cause.Untried())
 	}
 	return c.findingsBy(ctx, "experiment and observations fitted jointly", cause)
 }
@@ -171,6 +173,6 @@ func (c *chain) findingsBy(ctx context.Context, method string, cause scm.Cause) 
 		return nil, err
 	}
 	found.Method = method
-	c.rest(found, cause)
+	c.record(found, cause)
 	return found, nil
 }

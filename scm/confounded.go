@@ -49,21 +49,19 @@ func (f *fitter) tieOne(j int) error {
 		return err
 	}
 	f.tied, f.learned = append(f.tied, t), slices.DeleteFunc(f.learned, func(other int) bool { return other == j })
-	return t.identify(func(parent string) int { return f.setRows(f.model.index[parent], j) })
+	return t.identify(func(parent string) Experiment { return f.experimentOn(f.model.index[parent], j) })
 }
 
-// setRows counts the rows in which an experiment set a parent of j, if it tried more than one value.
-func (f *fitter) setRows(parent, j int) int {
+// experimentOn describes the rows in which a parent of j was set.
+func (f *fitter) experimentOn(parent, j int) Experiment {
 	var doses []float64
 	for _, row := range f.completeRows([]int{j}, []int{j}) {
 		if f.set != nil && f.set[row] == parent {
 			doses = append(doses, f.values[parent][row])
 		}
 	}
-	if doses == nil || slices.Min(doses) == slices.Max(doses) {
-		return 0
-	}
-	return len(doses)
+	tried := summarise(doses)
+	return Experiment{tried.Observed, tried.Min, tried.Max}
 }
 
 // completeRows returns the rows that have the read variables and their

@@ -36,12 +36,19 @@ type Cause struct {
 	Instruments []string  `json:"instruments,omitempty"`
 	// Strength is the instruments' first-stage F statistic.
 	Strength float64 `json:"strength,omitempty"`
-	// Rows counts those in which an experiment set the parent.
-	Rows int `json:"rows,omitempty"`
+	// Experiment describes the values to which an experiment set the parent.
+	Experiment Experiment `json:"experiment,omitzero"`
 	// Limit says why the effect is only linear or, if unidentified, why an instrument did not serve.
 	Limit string `json:"limit,omitempty"`
 
 	given []string // under which the instruments are valid
+}
+
+// An Experiment is some rows in which a variable was set, to values from Low to High.
+type Experiment struct {
+	Rows int     `json:"rows"`
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
 }
 
 // ties holds the part of the graph that bears on one variable's equation.
@@ -92,15 +99,14 @@ func (t *ties) cause(parent string) *Cause {
 	return nil
 }
 
-// identify finds a route for each parent that needs one: first experiments,
-// whose rows setRows counts, and then instruments.
-func (t *ties) identify(setRows func(parent string) int) error {
+// identify finds a route for each parent that needs one: first experiments, and then instruments.
+func (t *ties) identify(experimentOn func(parent string) Experiment) error {
 	if done, err := t.identified(); done || err != nil {
 		return err
 	}
 	for _, parent := range t.tiedParents() {
-		if rows := setRows(parent); rows >= fewestSetRows {
-			t.Causes = append(t.Causes, Cause{Parent: parent, Route: ByExperiment, Rows: rows})
+		if e := experimentOn(parent); e.Rows >= fewestSetRows && e.Low < e.High {
+			t.Causes = append(t.Causes, Cause{Parent: parent, Route: ByExperiment, Experiment: e})
 		}
 	}
 	for _, parent := range t.tiedParents() {

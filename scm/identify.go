@@ -160,6 +160,9 @@ func (e *enquiry) use(c effectOf, tied []string) error {
 	}
 	e.causes[c.child] = append([]effectOf{c}, e.causes[c.child]...)
 	e.assume(c.Assumptions(c.child)...)
+	if seen, tried := e.nodes[e.index[c.Parent]].Summary, c.Experiment; c.Route == ByExperiment && tried.High-tried.Low < (seen.Max-seen.Min)/2 {
+		e.found.Warnings = append(e.found.Warnings, c.Untried())
+	}
 	e.found.Warnings = append(e.found.Warnings, c.Warnings(c.child)...)
 	return nil
 }
@@ -201,7 +204,7 @@ func (e *enquiry) route(outcome string) {
 
 // Assumptions words what the route to the cause's effect on the child rests on.
 func (c Cause) Assumptions(child string) []string {
-	sentences := []string{fmt.Sprintf("The experiment set %s at random, in rows like the rest.", c.Parent)}
+	sentences := []string{fmt.Sprintf("The experiment set %s at random, in %d rows like the rest.", c.Parent, c.Experiment.Rows)}
 	if c.Route == dag.Instrumental {
 		sentences = []string{
 			fmt.Sprintf("The instrument (%s) moves %s, with a first-stage F of %.4g.", strings.Join(c.Instruments, ", "), c.Parent, c.Strength),
@@ -226,6 +229,11 @@ func (c Cause) Warnings(child string) []string {
 	return []string{fmt.Sprintf("weak instrument: %s hardly moves %q (first-stage F = %.2g, where %d is the usual least), "+
 		"so the effect on %q may be far from its estimate; go by the interval that the effect command gives",
 		suggest.List(c.Instruments), c.Parent, c.Strength, mechanism.WeakStrength, child)}
+}
+
+// Untried is the warning for a question that reaches beyond an experiment's values.
+func (c Cause) Untried() string {
+	return fmt.Sprintf("the experiment tried %q only from %g to %g, so beyond that its effect cannot be told from the hidden cause's", c.Parent, c.Experiment.Low, c.Experiment.High)
 }
 
 // warnOfCauses tells, at the time of fitting, what later questions will meet.

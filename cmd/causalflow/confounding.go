@@ -72,7 +72,7 @@ func (r fitResult) printConfounding(p *page) {
 }
 
 func describeCause(c scm.Cause) string {
-	text := fmt.Sprintf("found from an experiment of %s, together with the rest", count(c.Rows, "row"))
+	text := fmt.Sprintf("found from an experiment of %s, together with the rest", count(c.Experiment.Rows, "row"))
 	switch c.Route {
 	case scm.Unidentified:
 		return "not identified"

@@ -193,8 +193,6 @@ func (s Slope) valid() bool {
 	return s.Strength > 0 && s.SE >= 0 && s.Reach > 0 && math.Abs(s.Skew) <= 1+1e-9 && math.Abs(s.Estimate)+s.Reach < 1e100
 }
 
-var errSlope = errors.New("its slope or the parent that has it is out of range")
-
 // distinctRows counts the different rows of some columns, up to curveValues.
 func distinctRows(columns ...[]float64) int {
 	var seen []int

@@ -74,7 +74,7 @@ func (s saved) load(child Variable, parents []Variable) (Mechanism, error) {
 		return s.Mass.load(child, parents)
 	}
 	if s.Tilted != nil {
-		return s.Tilted, s.Tilted.validate(parents)
+		return s.Tilted, s.Tilted.validate(child, parents)
 	}
 	if s.Averaged != nil {
 		return s.Averaged.load(child, parents)

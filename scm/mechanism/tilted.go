@@ -2,6 +2,7 @@ package mechanism
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 
@@ -58,9 +59,9 @@ func (m *tilted) Redraw(rng *rand.Rand) Mechanism {
 	return &drawn
 }
 
-func (m *tilted) validate(parents []Variable) error {
-	if m.Parent < 0 || m.Parent >= len(parents) || !m.Slope.valid() {
-		return errSlope
+func (m *tilted) validate(child Variable, parents []Variable) error {
+	if child.Values != nil || m.Parent < 0 || m.Parent >= len(parents) || !m.Slope.valid() {
+		return errors.New("its linear effect does not suit the variable and its parents")
 	}
 	return m.Rest.Validate(levelCounts(except(parents, m.Parent)))
 }
