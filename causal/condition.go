@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -71,6 +72,10 @@ func (c Condition) narrow(selected []bool, model *scm.Model, data *table.Table) 
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", c, err)
 	}
+	c, column, err = c.inDays(column)
+	if err != nil {
+		return 0, err
+	}
 	read, err := c.read(column, model)
 	if err != nil {
 		return 0, err
@@ -86,6 +91,30 @@ func (c Condition) narrow(selected []bool, model *scm.Model, data *table.Table) 
 		selected[i] = selected[i] && !math.IsNaN(x) && holds(x)
 	}
 	return untested, nil
+}
+
+// inDays turns a comparison with a date into one of numbers. A cell's time of day does not count.
+func (c Condition) inDays(column *table.Column) (Condition, *table.Column, error) {
+	limit, isDate := day(c.Value)
+	if !isDate || c.Operator == "=" || c.Operator == "!=" {
+		return c, column, nil
+	}
+	days, _ := column.Categories()
+	for i, code := range days {
+		if math.IsNaN(code) {
+			continue
+		}
+		text := strings.TrimSpace(column.Text(i))
+		if days[i], isDate = day(text[:min(len(text), len(time.DateOnly))]); !isDate {
+			return c, nil, fmt.Errorf("%s: %q is not a date like %s", column.Locate(i), text, c.Value)
+		}
+	}
+	return Condition{Operator: c.Operator, Value: fmt.Sprint(limit)}, table.NumberColumn(column.Name(), days), nil
+}
+
+func day(text string) (float64, bool) {
+	date, err := time.Parse(time.DateOnly, text)
+	return float64(date.Unix()) / (24 * time.Hour).Seconds(), err == nil
 }
 
 // read types a column as the model does or, outside the model, by the

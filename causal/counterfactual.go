@@ -209,20 +209,23 @@ func (ch *chunk) answerRows(ctx context.Context, rows []int, certain bool, t *ta
 		return nil
 	}
 	defer func() { err = scm.LocateError(err, ch.data, func(i int) int { return rows[i] }) }()
-	b, facts, actions := &batch{rows: rows, draws: 1}, ch.facts.Take(rows), takeActions(ch.actions, rows)
-	world := ch.model.Assume(facts, rng)
+	b, actions := &batch{rows: rows, draws: 1}, takeActions(ch.actions, rows)
+	world := ch.model.Assume(ch.facts.Take(rows), rng)
 	if !certain {
-		b.draws = ch.draws()
-		var set []int
-		if ch.set != nil {
-			set = pick(ch.set, rows)
+		if b.draws = ch.draws(); ch.goal != nil {
+			b.draws = meanDraws // The change that a row needs must not depend on how many draws are shown.
 		}
-		if world, err = ch.model.AbductExperiments(ctx, facts, set, b.draws, rng); err != nil {
+		if world, err = ch.abduct(ctx, rows, b.draws, rng); err != nil {
 			return err
 		}
 	}
 	if ch.goal != nil {
-		if b.reached, err = ch.goal.seek(world, actions, b.draws); err != nil {
+		b.reached, err = ch.goal.seek(world, actions, b.draws)
+		if err == nil && !certain && ch.Draws > 0 {
+			b.draws = ch.Draws
+			world, err = ch.abduct(ctx, rows, b.draws, rng)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -236,4 +239,12 @@ func (ch *chunk) answerRows(ctx context.Context, rows []int, certain bool, t *ta
 		return ch.addLimits(ctx, b, world, actions, t)
 	}
 	return nil
+}
+
+func (ch *chunk) abduct(ctx context.Context, rows []int, draws int, rng *rand.Rand) (*scm.World, error) {
+	var set []int
+	if ch.set != nil {
+		set = pick(ch.set, rows)
+	}
+	return ch.model.AbductExperiments(ctx, ch.facts.Take(rows), set, draws, rng)
 }

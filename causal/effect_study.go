@@ -192,10 +192,7 @@ func (s *study) column(name string) (mechanism.Column, error) {
 		return mechanism.Column{}, err
 	}
 	typed, err := mechanism.Declare(column, s.Types[name])
-	if errors.Is(err, mechanism.ErrFreeText) {
-		err = fmt.Errorf("%w; leave it out, or pass --type '%s=unordered'", err, name)
-	}
-	return typed, err
+	return typed, mechanism.WithRemedy(err, name)
 }
 
 func (s *study) columns(names []string) ([]mechanism.Column, error) {
@@ -218,7 +215,7 @@ func (s *study) readColumns() (err error) {
 	for _, name := range s.id.Adjust {
 		switch column, err := s.column(name); {
 		case errors.Is(err, mechanism.ErrConstant) && name != s.By:
-			s.warnf("%q is constant or empty, so there is nothing in it to adjust for", name)
+			s.warnf("%q is constant, so there is nothing in it to adjust for", name)
 		case err != nil:
 			return err
 		default:

@@ -17,7 +17,7 @@ const (
 	// DefaultSamples is the size of an intervention's sample unless one is given.
 	DefaultSamples = 10_000
 	// MaxSampleCells limits that size times the number of variables.
-	MaxSampleCells = 200_000_000
+	MaxSampleCells = 50_000_000
 )
 
 // A Distribution is a sample of the population before and after interventions.

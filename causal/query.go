@@ -108,12 +108,12 @@ func bindLever(iv Intervention, model *scm.Model, extrapolate bool) (l lever, er
 	if l.operand, err = iv.operand(n.Variable); err != nil || iv.column != "" {
 		return l, err
 	}
-	if l.amount, err = l.operand.Parse(iv.value); err != nil {
-		return l, err
-	}
+	l.amount, err = l.operand.Parse(iv.value)
 	switch {
-	case !l.operand.Allows(l.amount):
+	case err != nil && l.operand.Type == mechanism.Ordinal && !n.IsText(), err == nil && !l.operand.Allows(l.amount):
 		return l, fmt.Errorf("%s: %q takes %s; to set it between them, fit with --type '%s=continuous'", iv, n.Name, n.Domain(), n.Name)
+	case err != nil:
+		return l, err
 	case iv.operator == "=" && !extrapolate && n.Summary.Far(l.amount):
 		return l, tooFar(n, l.amount)
 	}

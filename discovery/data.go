@@ -108,7 +108,7 @@ func (d *dataset) requireRows() error {
 func (d *dataset) add(column *table.Column, askedFor bool) error {
 	c, err := mechanism.Infer(column)
 	switch {
-	case errors.Is(err, mechanism.ErrConstant), errors.Is(err, mechanism.ErrFreeText):
+	case errors.Is(err, mechanism.ErrConstant), errors.Is(err, mechanism.ErrEmpty), errors.Is(err, mechanism.ErrFreeText):
 		d.warnf("%v, so it was left out", err)
 	case err != nil:
 		return err

@@ -2,7 +2,6 @@ package discovery
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -44,12 +43,14 @@ type Options struct {
 
 func (o Options) maxRows() int { return cmp.Or(o.MaxRows, DefaultMaxRows) }
 
+const mostBootstraps = 10_000
+
 func (o Options) validate() error {
 	switch {
 	case o.maxRows() < MinRows:
 		return fmt.Errorf("the limit on rows must be at least %d", MinRows)
-	case o.Bootstrap < 0:
-		return errors.New("the number of bootstrap samples cannot be negative")
+	case o.Bootstrap < 0 || o.Bootstrap > mostBootstraps:
+		return fmt.Errorf("the number of bootstrap samples must be from 0 to %d", mostBootstraps)
 	}
 	_, err := ParseFamily(string(o.Family))
 	return err

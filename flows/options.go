@@ -85,9 +85,14 @@ type Report struct {
 	Exhausted bool
 }
 
+const mostEpochs = 1_000_000
+
 func (o Options) check(rows int) error {
 	if min(o.Batch, o.Patience, o.MaxSteps, o.Epochs) < 0 || !(min(o.LearningRate, o.WeightDecay) >= 0) {
 		return errors.New("the training options must not be negative")
+	}
+	if o.Epochs > mostEpochs {
+		return fmt.Errorf("%d epochs are over the limit of %d", o.Epochs, mostEpochs)
 	}
 	if o.Weights == nil {
 		return nil

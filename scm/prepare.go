@@ -100,10 +100,7 @@ func (f *fitter) readVariables(ctx context.Context, graph *dag.Graph) error {
 		if constant[j] = errors.Is(err, mechanism.ErrConstant); constant[j] && !f.feedsKnown(names[j]) {
 			return nil
 		}
-		if errors.Is(err, mechanism.ErrFreeText) {
-			return fmt.Errorf("%w; leave it out of the graph, or pass --type '%s=unordered'", err, names[j])
-		}
-		return err
+		return mechanism.WithRemedy(err, names[j])
 	})
 	if err != nil {
 		return err
@@ -125,7 +122,7 @@ func (f *fitter) readVariables(ctx context.Context, graph *dag.Graph) error {
 		return err
 	}
 	if f.model.constants = constants; constants != nil {
-		f.model.warnings = append(f.model.warnings, "left out of the model because constant or empty: "+suggest.List(constants))
+		f.model.warnings = append(f.model.warnings, "left out of the model because constant: "+suggest.List(constants))
 	}
 	f.values = make(Values, len(kept))
 	for j, name := range names {

@@ -150,7 +150,7 @@ func (s *support) validate(n *node) error {
 
 // Unsupported reports which units' values after some actions rest on
 // extrapolation: a mechanism had to take parents, singly or in combination,
-// that are unlike any it was fitted to.
+// that are unlike any it was fitted to, or a value of its own far beyond them all.
 func (m *Model) Unsupported(before, after Values) []bool {
 	outside := make([]bool, after.Rows())
 	moved := make([]bool, len(after))
@@ -164,7 +164,7 @@ func (m *Model) Unsupported(before, after Values) []bool {
 			if outside[i] || n.sameParents(before, after, i) || n.lacksParent(after, i) {
 				continue
 			}
-			outside[i] = m.outOfRange(n, before, after, i)
+			outside[i] = n.Summary.Far(before[j][i]) || m.outOfRange(n, before, after, i)
 			if !outside[i] && n.support != nil {
 				point = n.support.point(point[:0], n, after, i)
 				outside[i] = !n.support.Region.Contains(point)

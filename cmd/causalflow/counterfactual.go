@@ -52,14 +52,11 @@ the data. With --model, a file of any length streams through in flat memory.`,
 	cmd.MarkFlagsOneRequired("do", "target")
 	a.plotFlag(cmd, "each variable before and after")
 	cmd.MarkFlagsMutuallyExclusive("draws", "plot")
-	a.outputFlag(cmd, "write the counterfactual rows to `FILE`")
+	a.tableFlag(cmd, "write the counterfactual rows to `FILE`")
 	return cmd
 }
 
 func (f *counterfactualFlags) run(ctx context.Context, a *app, path string) error {
-	if err := a.refuseToReplace(path, f.model, f.graph); err != nil {
-		return err
-	}
 	out, err := a.createRows()
 	if err != nil {
 		return err

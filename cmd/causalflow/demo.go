@@ -44,7 +44,7 @@ irrigation. -o saves the table, so that you can try the other commands on it.`,
 			})
 		},
 	}
-	a.outputFlag(cmd, "write the simulated table to `FILE`")
+	a.tableFlag(cmd, "write the simulated table to `FILE`")
 	return cmd
 }
 

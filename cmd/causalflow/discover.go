@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/csv"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,8 +28,8 @@ carries the best guess. It assumes no cycles and no hidden common causes.`,
 		Args: arguments("DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts, err := flags.options(a)
-			if err == nil {
-				err = a.checkGraphOutput(slices.Concat(args, flags.forbid, flags.require))
+			if err == nil && a.output != "" {
+				_, err = dag.FormatOf(a.output) // before the long work
 			}
 			if err != nil {
 				return err
@@ -71,17 +70,6 @@ func drawDiscovery(ctx context.Context, data *table.Table, found *discovery.Resu
 		return report.Figure{}, err
 	}
 	return report.PairFigure(pair), nil
-}
-
-// checkGraphOutput refuses a bad -o before the long work.
-func (a *app) checkGraphOutput(inputs []string) error {
-	if a.output == "" {
-		return nil
-	}
-	if _, err := dag.FormatOf(a.output); err != nil {
-		return err
-	}
-	return a.refuseToReplace(inputs...)
 }
 
 type discoverFlags struct {

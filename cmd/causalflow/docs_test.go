@@ -104,7 +104,9 @@ func runLine(t *testing.T, line string) string {
 // readsAlike lets numbers differ a little, as they do between processors.
 func readsAlike(a, b string) bool {
 	numbers := regexp.MustCompile(`[-+<>]?\d+(\.\d+)?(e[-+]\d+)?`)
-	words := func(text string) string { return strings.Join(strings.Fields(numbers.ReplaceAllString(text, "#")), " ") }
+	words := func(text string) string {
+		return strings.Join(strings.Fields(numbers.ReplaceAllString(text, "#")), " ")
+	}
 	if words(a) != words(b) {
 		return false
 	}

@@ -55,7 +55,7 @@ route and its assumptions. For a randomised treatment, pass --adjust-for ''.`,
 	flags.Float64Var(&f.Level, "level", 0.95, "the `COVERAGE` of the intervals")
 	flags.BoolVar(&f.Extrapolate, "extrapolate", false, "answer even far outside the data, or without overlap")
 	a.plotFlag(cmd, "the effects with their intervals")
-	a.outputFlag(cmd, "write DATA's rows, with each one's expected effect, to `FILE`")
+	a.tableFlag(cmd, "write DATA's rows, with each one's expected effect, to `FILE`")
 	cmd.MarkFlagsOneRequired("graph", "adjust-for")
 	cmd.MarkFlagsMutuallyExclusive("graph", "adjust-for")
 	_ = cmd.MarkFlagRequired("treatment") // They fail only for an unknown flag.
@@ -64,9 +64,6 @@ route and its assumptions. For a randomised treatment, pass --adjust-for ''.`,
 }
 
 func (f *effectFlags) run(ctx context.Context, a *app, path string, hasGraph bool) (err error) {
-	if err := a.refuseToReplace(path, f.graph); err != nil {
-		return err
-	}
 	opts := f.EffectOptions
 	if opts.Options, err = f.options(a); err != nil {
 		return err

@@ -43,16 +43,13 @@ parents do not account for. The parts are Shapley values, in the outcome's units
 	cmd.Flags().IntVar(&flags.top, "top", 10, "show the `N` most unusual rows")
 	_ = cmd.MarkFlagRequired("outcome") // It fails only for an unknown flag.
 	a.plotFlag(cmd, "what accounts for the most unusual rows")
-	a.outputFlag(cmd, "write every row's contributions to `FILE`")
+	a.tableFlag(cmd, "write every row's contributions to `FILE`")
 	return cmd
 }
 
 func (f *explainFlags) run(ctx context.Context, a *app, path string) error {
 	if f.top < 1 {
 		return usagef("--top must be at least 1")
-	}
-	if err := a.refuseToReplace(f.model, f.graph); err != nil {
-		return err
 	}
 	model, data, err := f.load(ctx, a, path)
 	if err != nil {

@@ -20,9 +20,6 @@ saves them in one model file. The file holds no rows of DATA.`,
   causalflow fit sales.csv --graph sales.dot --define 'profit = revenue - cost' -o sales.model`,
 		Args: arguments("DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := a.refuseToReplace(args[0], flags.graph); err != nil {
-				return err
-			}
 			model, data, err := flags.fit(cmd.Context(), a, args[0])
 			if err == nil && a.output != "" {
 				err = model.Save(a.output)

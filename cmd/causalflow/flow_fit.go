@@ -76,9 +76,6 @@ func (f *flowFitFlags) run(ctx context.Context, a *app, path string) (err error)
 	if f.Types, err = parseTypes(f.types); err != nil {
 		return err
 	}
-	if err := a.refuseToReplace(path); err != nil {
-		return err
-	}
 	data, err := a.readTable(path)
 	if err != nil {
 		return err

@@ -20,9 +20,6 @@ const (
 
 // loadDensity returns a saved model and DATA.
 func (a *app) loadDensity(modelPath, dataPath string) (*density.Model, *table.Table, error) {
-	if err := a.refuseToReplace(modelPath); err != nil {
-		return nil, nil, err
-	}
 	model, err := density.Load(modelPath)
 	if err != nil {
 		return nil, nil, err
@@ -44,7 +41,7 @@ the least likely. A row with gaps gets the density of its other values, and no r
 	}
 	densityFlag(cmd, &model)
 	a.plotFlag(cmd, "the spread of the scores")
-	a.outputFlag(cmd, "write DATA with log_density and anomaly_rank to `FILE`")
+	a.tableFlag(cmd, "write DATA with log_density and anomaly_rank to `FILE`")
 	return cmd
 }
 
@@ -120,16 +117,13 @@ func newFlowSampleCommand(a *app) *cobra.Command {
 	densityFlag(cmd, &model)
 	cmd.Flags().IntVarP(&samples, "samples", "n", 1000, "draw `N` rows")
 	a.plotFlag(cmd, "the rows")
-	a.outputFlag(cmd, "write the rows to `FILE`")
+	a.tableFlag(cmd, "write the rows to `FILE`")
 	return cmd
 }
 
 func runFlowSample(ctx context.Context, a *app, modelPath string, samples int) error {
 	if samples < 1 {
 		return usagef("-n must be at least 1")
-	}
-	if err := a.refuseToReplace(modelPath); err != nil {
-		return err
 	}
 	model, err := density.Load(modelPath)
 	if err != nil {
@@ -187,14 +181,11 @@ given the rest of the row. Every other cell stays as typed.`,
 	densityFlag(cmd, &model)
 	cmd.Flags().BoolVar(&sample, "sample", false, "fill with a random draw, which keeps the spread of the data")
 	a.plotFlag(cmd, "the filled columns over the observed")
-	a.outputFlag(cmd, "write the filled table to `FILE`")
+	a.tableFlag(cmd, "write the filled table to `FILE`")
 	return cmd
 }
 
 func runFlowImpute(ctx context.Context, a *app, modelPath, dataPath string, opts density.ImputeOptions) error {
-	if err := a.refuseToReplace(dataPath); err != nil {
-		return err
-	}
 	model, data, err := a.loadDensity(modelPath, dataPath)
 	if err != nil {
 		return err

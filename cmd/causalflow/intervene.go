@@ -40,16 +40,13 @@ compares the two. --given picks the units by their values beforehand. Without
 	cmd.Flags().IntVarP(&flags.samples, "samples", "n", causal.DefaultSamples, "draw `N` samples")
 	_ = cmd.MarkFlagRequired("model") // It fails only for an unknown flag.
 	a.plotFlag(cmd, "each distribution without and with the intervention")
-	a.outputFlag(cmd, "write the samples to `FILE`")
+	a.tableFlag(cmd, "write the samples to `FILE`")
 	return cmd
 }
 
 func (f *interveneFlags) run(ctx context.Context, a *app) error {
 	if f.samples < 1 {
 		return usagef("-n must be at least 1")
-	}
-	if err := a.refuseToReplace(f.model); err != nil {
-		return err
 	}
 	model, err := scm.Load(f.model)
 	if err != nil {

@@ -57,7 +57,10 @@ func main() {
 // run executes a command line, reports any error, and returns the exit status.
 func (a *app) run(ctx context.Context, root *cobra.Command, args []string) int {
 	started := false
-	onStart(root, func() { started = true })
+	onStart(root, func(cmd *cobra.Command, args []string) error {
+		started = true
+		return a.checkOutputs(cmd, args)
+	})
 	root.SetArgs(args)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -78,16 +81,18 @@ func (a *app) run(ctx context.Context, root *cobra.Command, args []string) int {
 	return exitBadUsage
 }
 
-// onStart calls notify when any command begins its work. Cobra's own errors,
+// onStart calls first when any command begins its work. Cobra's own errors,
 // which are all about usage, come before that.
-func onStart(cmd *cobra.Command, notify func()) {
+func onStart(cmd *cobra.Command, first func(*cobra.Command, []string) error) {
 	if work := cmd.RunE; work != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			notify()
+			if err := first(cmd, args); err != nil {
+				return err
+			}
 			return work(cmd, args)
 		}
 	}
 	for _, sub := range cmd.Commands() {
-		onStart(sub, notify)
+		onStart(sub, first)
 	}
 }

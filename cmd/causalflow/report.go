@@ -71,9 +71,6 @@ func (f *reportFlags) options(a *app) (opts report.Options, err error) {
 
 func (f *reportFlags) run(ctx context.Context, a *app, path string) error {
 	opts, err := f.options(a)
-	if err == nil {
-		err = a.refuseToReplace(path, f.fit.graph)
-	}
 	if err != nil {
 		return err
 	}

@@ -52,9 +52,6 @@ missing cells count for the cells that they have.`,
 }
 
 func (f *semFlags) run(ctx context.Context, a *app, path string) error {
-	if err := a.refuseToReplace(path, f.graph); err != nil {
-		return err
-	}
 	spec, err := linear.Load(f.graph)
 	if err != nil {
 		return err

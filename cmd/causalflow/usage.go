@@ -51,11 +51,6 @@ func group(name, short string, members ...*cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// outputFlag gives a command the flag -o, whose value is a.output.
-func (a *app) outputFlag(cmd *cobra.Command, usage string) {
-	cmd.Flags().StringVarP(&a.output, "output", "o", "", usage)
-}
-
 func (a *app) checkFlags() error {
 	if a.json && a.outputIsStdout() {
 		return usagef("--json and -o %s both need standard output; give -o a file", a.output)

@@ -52,6 +52,19 @@ func Create(path string) (*File, error) {
 	return f, nil
 }
 
+// Check reports, ahead of long work, why Create would fail. It leaves a pipe
+// unopened, since its reader would take the closing for the end.
+func Check(path string) error {
+	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() && !old.IsDir() {
+		return nil
+	}
+	f, err := Create(path)
+	if err == nil {
+		f.Close()
+	}
+	return err
+}
+
 func (f *File) open() (err error) {
 	if f.path == "-" || f.path == "/dev/stdout" {
 		f.file = os.Stdout

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/causalflow/causalflow/flows"
+	"github.com/causalflow/causalflow/flows/ad"
 	"github.com/causalflow/causalflow/flows/catalog"
 	"github.com/causalflow/causalflow/internal/suggest"
 	"github.com/causalflow/causalflow/scm"
@@ -28,6 +30,8 @@ const (
 	mostLevels = 30
 	// fillRounds is how often the gaps are filled from the flow and the flow is fitted again.
 	fillRounds = 2
+	// mostWeights fit in a model file, at 25 bytes each.
+	mostWeights = 10_000_000
 )
 
 // Options adjust [Fit]. The zero value gives the defaults.
@@ -63,7 +67,7 @@ func Fit(ctx context.Context, data *table.Table, opts Options) (*Model, error) {
 	complete := completeRows(coordinates)
 	filled, gappy := startingRows(coordinates, complete, rng), data.Rows()-len(complete)
 	for round := 0; ; round++ {
-		if m.Flow, err = catalog.New(opts.Spec); err != nil {
+		if m.Flow, err = newFlow(opts.Spec); err != nil {
 			return nil, err
 		}
 		if m.report, err = m.Flow.Fit(ctx, filled, nil, opts.Training); err != nil {
@@ -78,6 +82,17 @@ func Fit(ctx context.Context, data *table.Table, opts Options) (*Model, error) {
 			return nil, err
 		}
 	}
+}
+
+func newFlow(spec catalog.Spec) (*catalog.Model, error) {
+	flow, err := catalog.New(spec)
+	if err != nil {
+		return nil, err
+	}
+	if weights := ad.Count(flow.Params()); weights > mostWeights {
+		return nil, fmt.Errorf("this flow has %d weights, and a model file holds %d; use fewer layers or narrower ones", weights, mostWeights)
+	}
+	return flow, nil
 }
 
 func (m *Model) warnf(format string, args ...any) {
@@ -125,11 +140,16 @@ func (m *Model) chooseColumns(data *table.Table, opts Options) (scm.Values, erro
 	if names == nil {
 		names = slices.DeleteFunc(data.Names(), func(name string) bool { return name == opts.Intervened })
 	}
+	for _, name := range slices.Sorted(maps.Keys(opts.Types)) {
+		if _, err := data.Column(name); err != nil {
+			return nil, fmt.Errorf("a type is given for %q: %w", name, err)
+		}
+	}
 	var columns []mechanism.Column
 	var values scm.Values
 	for _, name := range names {
 		column, err := readColumn(data, name, opts)
-		if opts.Columns == nil && (errors.Is(err, mechanism.ErrConstant) || errors.Is(err, mechanism.ErrFreeText)) {
+		if opts.Columns == nil && (errors.Is(err, mechanism.ErrConstant) || errors.Is(err, mechanism.ErrEmpty) || errors.Is(err, mechanism.ErrFreeText)) {
 			m.warnf("left out: %v", err)
 			continue
 		}

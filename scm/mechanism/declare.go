@@ -41,8 +41,8 @@ func Declare(column *table.Column, declared Type) (Column, error) {
 	if err != nil {
 		return Column{}, err
 	}
-	if seen := survey(data); seen.low >= seen.high {
-		return Column{}, fmt.Errorf("column %q %w", column.Name(), ErrConstant)
+	if err := survey(data).checkRange(column.Name(), len(data)); err != nil {
+		return Column{}, err
 	}
 	return Column{v, data}, nil
 }

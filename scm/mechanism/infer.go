@@ -12,8 +12,21 @@ import (
 // The reasons why a column is no variable.
 var (
 	ErrConstant = errors.New("has fewer than two different values")
+	// ErrEmpty is for a column whose filled cells agree, but whose many gaps may hide other values.
+	ErrEmpty    = errors.New("is empty, or has only one value and gaps")
 	ErrFreeText = errors.New("looks like an id or free text")
 )
+
+// WithRemedy adds, to the reason why a column is no variable, what to do if a model needs it.
+func WithRemedy(err error, name string) error {
+	switch {
+	case errors.Is(err, ErrFreeText):
+		return fmt.Errorf("%w; leave it out, turn dates into numbers, or pass --type '%s=unordered'", err, name)
+	case errors.Is(err, ErrEmpty):
+		return fmt.Errorf("%w; fill the gaps if they stand for a value, mark it [latent] in the graph if it was not measured, or leave it out", err)
+	}
+	return err
+}
 
 const (
 	mostRatings     = 11 // a scale from 0 to 10
@@ -33,8 +46,8 @@ func Infer(column *table.Column) (Column, error) {
 		return Column{}, err
 	}
 	seen := survey(data)
-	if seen.low >= seen.high {
-		return Column{}, fmt.Errorf("column %q %w", column.Name(), ErrConstant)
+	if err := seen.checkRange(column.Name(), len(data)); err != nil {
+		return Column{}, err
 	}
 	v := Variable{Name: column.Name(), Type: seen.kind()}
 	switch v.Type {
@@ -49,11 +62,12 @@ func Infer(column *table.Column) (Column, error) {
 
 func inferText(column *table.Column) (Column, error) {
 	codes, levels := column.Categories()
-	switch rows := survey(codes).rows; {
-	case len(levels) < 2:
-		return Column{}, fmt.Errorf("column %q %w", column.Name(), ErrConstant)
-	case len(levels) > MaxLevels, len(levels) >= fewestFreeTexts && 3*len(levels) > 2*rows:
-		return Column{}, fmt.Errorf("column %q %w (%d different values in %d rows)", column.Name(), ErrFreeText, len(levels), rows)
+	seen := survey(codes)
+	if err := seen.checkRange(column.Name(), len(codes)); err != nil {
+		return Column{}, err
+	}
+	if len(levels) > MaxLevels || len(levels) >= fewestFreeTexts && 3*len(levels) > 2*seen.rows {
+		return Column{}, fmt.Errorf("column %q %w (%d different values in %d rows)", column.Name(), ErrFreeText, len(levels), seen.rows)
 	}
 	return Column{Category(column.Name(), levels...), codes}, nil
 }
@@ -99,6 +113,20 @@ func survey(data []float64) census {
 		c.distinct = nil
 	}
 	return c
+}
+
+// checkRange refuses a column that does not vary, or whose squares a float64 cannot hold.
+func (c census) checkRange(name string, cells int) error {
+	const narrowest, widest = 1e-100, 1e100
+	switch span := c.high - c.low; {
+	case span <= 0 && 10*c.rows < 9*cells:
+		return fmt.Errorf("column %q %w (%d of %d cells are filled)", name, ErrEmpty, c.rows, cells)
+	case span <= 0:
+		return fmt.Errorf("column %q %w", name, ErrConstant)
+	case span < narrowest || span > widest:
+		return fmt.Errorf("column %q runs from %g to %g, which is too wide or too narrow to compute with; change its units, or empty a cell that stands for a missing value", name, c.low, c.high)
+	}
+	return nil
 }
 
 func count(holds bool) int {

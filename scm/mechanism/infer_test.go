@@ -52,7 +52,10 @@ func TestInferredTypes(t *testing.T) {
 }
 
 func TestColumnsThatAreNoVariables(t *testing.T) {
-	if _, err := Infer(table.NumberColumn("k", []float64{3, math.NaN(), 3})); !errors.Is(err, ErrConstant) {
+	if _, err := Infer(table.NumberColumn("k", []float64{3, math.NaN(), 3})); !errors.Is(err, ErrEmpty) {
+		t.Errorf("one value and a gap gave %v", err)
+	}
+	if _, err := Infer(table.NumberColumn("k", []float64{3, 3, 3})); !errors.Is(err, ErrConstant) {
 		t.Errorf("a constant gave %v", err)
 	}
 	var ids []string

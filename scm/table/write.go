@@ -25,6 +25,19 @@ type encoder interface {
 // unwritable are extensions whose files would not open if they held CSV.
 var unwritable = strings.Fields(".json .jsonl .xml .html .xls .xlsm .ods .arrow .feather .dta .sav .rds .zip .bz2 .xz .zst .pdf .png .svg")
 
+// CheckFormat refuses a path whose extension is of a format that [Create] does not write.
+func CheckFormat(path string) error {
+	if extension, _ := formatOf(path); slices.Contains(unwritable, extension) {
+		return fmt.Errorf("cannot write a table as %s; end the name in .csv, .tsv, .parquet or .xlsx", path)
+	}
+	return nil
+}
+
+func formatOf(path string) (extension string, compressed bool) {
+	name, compressed := strings.CutSuffix(strings.ToLower(path), ".gz")
+	return filepath.Ext(name), compressed
+}
+
 // WriteFile writes a table, whole or not at all, in the format that Create chooses.
 func WriteFile(path string, t *Table) error {
 	w, err := Create(path)
@@ -52,11 +65,10 @@ type Writer struct {
 // .xlsx, and otherwise CSV. A further .gz compresses it. The path "-" is CSV on
 // standard output.
 func Create(path string) (*Writer, error) {
-	name, compressed := strings.CutSuffix(strings.ToLower(path), ".gz")
-	extension := filepath.Ext(name)
-	if slices.Contains(unwritable, extension) {
-		return nil, fmt.Errorf("cannot write a table as %s; end the name in .csv, .tsv, .parquet or .xlsx", path)
+	if err := CheckFormat(path); err != nil {
+		return nil, err
 	}
+	extension, compressed := formatOf(path)
 	file, err := atomicfile.Create(path)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,298 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kballard/go-shellquote"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/causalflow/causalflow/scm/table"
+)
+
+// These tests put ordinary but awkward tables, with known answers, through whole commands.
+
+// A desk is an empty folder in which to run commands.
+type desk struct{ *testing.T }
+
+func newDesk(t *testing.T) desk {
+	t.Chdir(t.TempDir())
+	return desk{t}
+}
+
+func (d desk) check(err error) {
+	d.Helper()
+	if err != nil {
+		d.Fatal(err)
+	}
+}
+
+func (d desk) write(name, text string) { d.check(os.WriteFile(name, []byte(text), 0o600)) }
+
+// simulate writes a table, and returns its text.
+func (d desk) simulate(name, header string, rows int, row func(i int, rng *rand.Rand) []any) string {
+	lines, rng := []string{header}, rand.New(rand.NewPCG(1, 2))
+	for i := range rows {
+		lines = append(lines, strings.ReplaceAll(strings.TrimSuffix(fmt.Sprintln(row(i, rng)...), "\n"), " ", ","))
+	}
+	text := strings.Join(lines, "\n") + "\n"
+	d.write(name, text)
+	return text
+}
+
+// says demands an exit status and patterns in all that is printed, and returns standard output.
+func (d desk) says(status int, line string, patterns ...string) string {
+	d.Helper()
+	args, err := shellquote.Split(line)
+	d.check(err)
+	var out, errs bytes.Buffer
+	a := &app{stdout: &out, stderr: &errs}
+	got, all := a.run(d.Context(), newRootCommand(a), args), out.String()+errs.String()
+	if got != status {
+		d.Fatalf("%s: status %d, want %d:\n%s", line, got, status, all)
+	}
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(all) {
+			d.Errorf("%s: no %q in\n%s", line, pattern, all)
+		}
+	}
+	return out.String()
+}
+
+func (d desk) column(file, name string) []float64 {
+	d.Helper()
+	data, err := table.ReadFile(file)
+	d.check(err)
+	column, err := data.Column(name)
+	d.check(err)
+	values, err := column.Numbers()
+	d.check(err)
+	return values
+}
+
+func (d desk) near(what string, got, want, tolerance float64) {
+	d.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
+		d.Errorf("%s is %v, want %v ± %v", what, got, want, tolerance)
+	}
+}
+
+func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+
+const (
+	mixedHeader = "x,g,t,k,share,amount,spend,rating,y"
+	mixedGraph  = "--graph 'x -> g -> y; x -> t; x -> k; x -> share; x -> amount; x -> spend; x -> rating'"
+)
+
+// mixed has a variable of every type. The chance of g=hi is proportional to exp(x), and that of g=lo to exp(-x).
+func mixed(_ int, rng *rand.Rand) []any {
+	x := rng.NormFloat64()
+	g := int(distuv.NewCategorical([]float64{math.Exp(-x), 1, math.Exp(x)}, rng).Rand())
+	return []any{
+		x, []string{"lo", "mid", "hi"}[g], distuv.Bernoulli{P: sigmoid(x), Src: rng}.Rand(),
+		distuv.Poisson{Lambda: math.Exp(0.5 + x/2), Src: rng}.Rand(),
+		sigmoid(x + rng.NormFloat64()/2), math.Exp(x/2 + rng.NormFloat64()/4),
+		distuv.Bernoulli{P: 0.4, Src: rng}.Rand() * math.Exp(x/2+rng.NormFloat64()/2),
+		min(5, max(1, math.Round(3+x+rng.NormFloat64()))), 2*float64(g) + rng.NormFloat64()/4,
+	}
+}
+
+// confounded has y = 2x + z, where z also moves x.
+func confounded(_ int, rng *rand.Rand) []any {
+	z := rng.NormFloat64()
+	x := z + rng.NormFloat64()
+	return []any{z, x, 2*x + z + rng.NormFloat64()/4}
+}
+
+const confoundedGraph = "--graph 'z -> x -> y; z -> y'"
+
+func TestEveryTypeThroughTheCommandLine(t *testing.T) {
+	d := newDesk(t)
+	text := d.simulate("d.csv", mixedHeader, 500, mixed)
+	d.says(0, "fit d.csv -o m "+mixedGraph, "g +unordered", "t +binary", "k +count", "share +bounded", "amount +positive", "spend +zero-inflated", "rating +ordinal")
+	d.says(0, "fit d.csv --graph 'x -> k' --type k=continuous", "k +continuous")
+
+	// A text mediator gets the chances of its real levels, whatever they are called.
+	d.says(0, "counterfactual d.csv --model m --do x=1 -o a.csv")
+	d.near("the chance of hi", stat.Mean(d.column("a.csv", "P(g=hi)"), nil), math.E/(math.E+1+1/math.E), 0.06)
+	d.write("renamed.csv", strings.NewReplacer(",hi,", ",z,", ",mid,", ",a,").Replace(text))
+	d.says(0, "counterfactual renamed.csv --do x=1 -o b.csv "+mixedGraph)
+	if !floats.EqualApprox(d.column("a.csv", "y"), d.column("b.csv", "y"), 1e-6) {
+		t.Error("renaming levels changed the outcome")
+	}
+
+	// The model refuses to read a value outside its domain, so reading the draws back checks them.
+	for _, shift := range []string{"x+=40", "x-=40"} {
+		d.says(0, "counterfactual d.csv --model m --extrapolate --draws 2 -o far.csv --do "+shift, "500 of 500 rows are moved outside")
+		d.says(0, "counterfactual far.csv --model m --do y+=0")
+	}
+
+	// Zeros stay zeros, in their share, and ratings whole.
+	d.says(0, "intervene --model m --do x=0.5 -n 4000 -o s.csv")
+	d.near("the share of zeros", float64(floats.Count(func(v float64) bool { return v == 0 }, d.column("s.csv", "spend")))/4000, 0.6, 0.06)
+	d.says(0, "counterfactual s.csv --model m --do y+=0")
+
+	d.says(1, "counterfactual d.csv --model m --do g=typo", `"hi", "lo", "mid"`)
+	d.says(1, "intervene --model m --do t=7", `"0", "1"`)
+	d.says(1, "intervene --model m --do rating=2.5", `"4", "5".*--type 'rating=continuous'`)
+	for row, want := range map[string]string{
+		"0,new,1,2,0.5,1,0,3,2":  `column "g".*"hi", "lo", "mid"`,
+		"0,hi,1,2,0.5,0,0,3,2":   `column "amount".*above 0.*--type`,
+		"0,hi,1,2,0.5,1,0,6,2":   `column "rating".*"5".*--type`,
+		"0,hi,1,2,0.5,1,0,3,Inf": `line 2, column "y"`,
+	} {
+		d.write("one.csv", mixedHeader+"\n"+row+"\n")
+		d.says(1, "counterfactual one.csv --model m --do x+=1", want)
+	}
+
+	// An outcome unlike any in the fit is an extrapolation too.
+	d.write("one.csv", mixedHeader+"\n0,hi,1,2,0.5,1e9,0,3,4\n")
+	d.says(0, "counterfactual one.csv --model m --do x+=1", "1 of 1 rows are moved outside")
+
+	// The change that a row needs does not depend on the draws shown.
+	d.write("one.csv", mixedHeader+"\n"+strings.Repeat("0,hi,1,2,0.5,1,0,3,4\n", 10))
+	d.says(0, "counterfactual one.csv --model m --target 'rating>=5' --vary x --draws 1 -o a.csv")
+	if x := d.column("a.csv", "x"); floats.Max(x)-floats.Min(x) > 0.1 {
+		t.Errorf("equal rows need %v", x)
+	}
+}
+
+func TestGapsOfEverySpelling(t *testing.T) {
+	d := newDesk(t)
+	d.simulate("d.csv", "a,m,y", 400, func(i int, rng *rand.Rand) []any {
+		a := rng.NormFloat64()
+		m := 2*a + rng.NormFloat64()
+		row := []any{a, m, m + rng.NormFloat64()}
+		if i < 40 {
+			row[1] = []string{"", "NA", "NaN", "."}[i%4]
+		}
+		return row
+	})
+	d.says(0, "fit d.csv --graph 'a -> m -> y' --define 'sum = m + y' -o m", `40 in "m"`)
+	d.write("q.csv", "a,m,y\n0,NA,2\n")
+	d.says(0, "counterfactual q.csv --model m --do a=1 --interval -o a.csv")
+	d.near("the mediator", d.column("a.csv", "m")[0], 3, 0.25) // It was 1 ± 0.71.
+	d.near("its upper limit", d.column("a.csv", "m_high")[0], 4.39, 0.4)
+	d.near("the sum", d.column("a.csv", "sum")[0], 7, 0.4)
+}
+
+func TestAnUnmeasuredConfounderIsNeverIgnored(t *testing.T) {
+	d := newDesk(t)
+	for _, high := range []string{"NA", "yes"} {
+		d.simulate("d.csv", "z,x,y", 100, func(i int, rng *rand.Rand) []any {
+			row := confounded(i, rng)
+			row[0] = map[bool]string{true: high, false: "NA"}[row[0].(float64) > 0]
+			return row
+		})
+		d.says(1, "counterfactual d.csv --do x+=1 "+confoundedGraph, `"z" is empty.*\[latent\]`)
+		d.says(1, "effect d.csv --adjust-for z --treatment x --outcome y --from 0 --to 1", `"z" is empty`)
+		d.says(0, "discover d.csv", `"z" is empty.*left out`)
+	}
+	for _, graph := range []string{"'x -> y; x <-> y'", "'z [latent]; z -> x -> y; z -> y'"} {
+		d.says(1, "counterfactual d.csv --do x+=1 --graph "+graph, "x <-> y")
+		d.says(1, "effect d.csv --treatment x --outcome y --from 0 --to 1 --graph "+graph, "x <-")
+	}
+}
+
+func TestUnitsDoNotMatter(t *testing.T) {
+	d := newDesk(t)
+	for _, unit := range []float64{1e-12, 1e15, 1e200} {
+		d.simulate("d.csv", "z,x,y", 200, func(i int, rng *rand.Rand) []any {
+			row := confounded(i, rng)
+			return []any{row[0], row[1], unit * row[2].(float64)}
+		})
+		if unit > 1e100 {
+			d.says(1, "fit d.csv "+confoundedGraph, `"y" runs from.*change its units`)
+			d.says(1, "flow fit d.csv", `"y" runs from.*change its units`)
+			continue
+		}
+		d.says(0, "counterfactual d.csv --do x+=1 -o a.csv "+confoundedGraph)
+		d.near("the effect", (d.column("a.csv", "y")[0]-d.column("d.csv", "y")[0])/unit, 2, 0.06)
+	}
+}
+
+func TestLevelsSeenOnceAreShrunk(t *testing.T) {
+	d := newDesk(t)
+	d.simulate("d.csv", "g,y", 1500, func(i int, rng *rand.Rand) []any {
+		if i >= 300 {
+			i = 100 + i%200
+		}
+		return []any{fmt.Sprint("L", i), float64(i%2) + rng.NormFloat64()}
+	})
+	d.says(0, "fit d.csv --graph 'g -> y' -o m")
+	y := d.column("d.csv", "y")[:100]
+	d.says(0, fmt.Sprint("intervene --model m -n 1000 -o s.csv --do g=L", floats.MaxIdx(y)))
+	if mean := stat.Mean(d.column("s.csv", "y"), nil); mean < 0.5 || mean > floats.Max(y)/2 {
+		t.Errorf("a level seen once, at %v, has the mean %v", floats.Max(y), mean)
+	}
+}
+
+func TestExportsGiveTheCleanResult(t *testing.T) {
+	d := newDesk(t)
+	clean := d.simulate("clean.csv", "id,day,z,x,y", 60, func(i int, rng *rand.Rand) []any {
+		return slices.Concat([]any{fmt.Sprintf("%04d", i), fmt.Sprintf("2024-%02d-15", 1+i%12)}, confounded(i, rng))
+	})
+	const ask = " --do x+=1 --where 'day>=2024-10-01' " + confoundedGraph
+	d.says(0, "counterfactual clean.csv -o want.csv"+ask, "15 rows of 60")
+	want, err := os.ReadFile("want.csv")
+	d.check(err)
+	if !bytes.Contains(want, []byte("\n0009,2024-10-15,")) {
+		t.Errorf("ids and dates are not as typed:\n%s", want)
+	}
+	titled := "Größe report\r\n\r\n" + strings.NewReplacer(",", ";", ".", ",", "\n", "\r\n;;;;\r\n").Replace(clean)
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(titled)
+	legacy, _ := charmap.Windows1252.NewEncoder().String(titled)
+	for name, text := range map[string]string{"mark": "\ufeff" + clean, "titled": titled, "wide": wide, "legacy": legacy} {
+		d.write(name, text)
+		d.says(0, "counterfactual -o got.csv "+name+ask)
+		if !slices.Equal(d.column("got.csv", "y"), d.column("want.csv", "y")) {
+			t.Errorf("%s gives another answer", name)
+		}
+	}
+}
+
+func TestEveryCommandPrintsOneJSONObject(t *testing.T) {
+	d := newDesk(t)
+	d.simulate("d.csv", "z,x,y", 60, confounded)
+	for _, line := range []string{
+		"discover d.csv", "fit d.csv -o m " + confoundedGraph, "sem d.csv " + confoundedGraph, "report d.csv -o r.html " + confoundedGraph,
+		"counterfactual d.csv --model m --do x=0", "intervene --model m -n 1", "explain d.csv --model m --outcome y --top 1",
+		"check d.csv --model m", "effect d.csv --adjust-for z --treatment x --outcome y --from 0 --to 1",
+		"flow list", "flow fit d.csv --epochs 1 -o f", "flow score d.csv --model f", "flow impute d.csv --model f", "flow sample --model f -n 1",
+	} {
+		var object struct{ Warnings *[]string }
+		if err := json.Unmarshal([]byte(d.says(0, line+" --json")), &object); err != nil || object.Warnings == nil {
+			t.Errorf("%s: %v, with the warnings %v", line, err, object.Warnings)
+		}
+	}
+}
+
+func TestSizesPastALimitAreRefused(t *testing.T) {
+	d := newDesk(t)
+	d.simulate("d.csv", "z,x,y", 30, confounded)
+	d.says(0, "fit d.csv -o m "+confoundedGraph)
+	for line, want := range map[string]string{
+		"intervene --model m -n 20000000":                          "1 to 16666666",
+		"counterfactual d.csv --model m --do x=0 --draws 100001":   "1 to 100000",
+		"discover d.csv --bootstrap 10001":                         "0 to 10000",
+		"flow fit d.csv --epochs 2000000000":                       "limit of 1000000",
+		"flow fit d.csv --layers 129":                              "1 to 128",
+		"flow fit d.csv --hidden 4096,4096 --layers 100":           "weights",
+		"flow fit d.csv --hidden 4096,2500 --layers 1 --kind nice": "a model file holds",
+		"flow fit d.csv --type w=count":                            `type is given for "w"`,
+	} {
+		d.says(1, line, want)
+	}
+}
