@@ -21,11 +21,11 @@ var transformerKinds = []recipe{
 
 func TestDefaultsFitACurvedDensity(t *testing.T) {
 	if testing.Short() || simd.Kernels() == "go" {
-		t.Skip("twelve fits take too long")
+		t.Skip("so many fits take too long")
 	}
 	x, _ := flowtest.Curved(3000, 1)
 	fresh, truth := flowtest.Curved(5000, 2)
-	for _, kind := range transformerKinds {
+	for _, kind := range slices.Concat(transformerKinds, []recipe{glow, planar, radial, sylvesterCayley, sylvesterGeneral}) {
 		model := mustBuild(t, Spec{Kind: kind.Name, Dim: 2})
 		if _, err := model.Fit(t.Context(), x, nil, flows.Options{}); err != nil {
 			t.Fatal(err)
