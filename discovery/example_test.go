@@ -17,7 +17,7 @@ func fields() *table.Table {
 	rain, growth, harvest := make([]float64, 500), make([]float64, 500), make([]float64, 500)
 	for i := range rain {
 		rain[i] = 60 + 15*rng.NormFloat64()
-		growth[i] = 10 - math.Pow(rain[i]-65, 2)/200 + rng.NormFloat64()
+		growth[i] = 10 - (rain[i]-65)*(rain[i]-65)/200 + rng.NormFloat64()
 		harvest[i] = math.Tanh(growth[i]-9) + rng.NormFloat64()/4
 	}
 	data, err := table.New(table.NumberColumn("harvest", harvest), table.NumberColumn("growth", growth), table.NumberColumn("rain", rain))

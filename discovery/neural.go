@@ -1,6 +1,8 @@
 package discovery
 
 import (
+	"slices"
+
 	"github.com/causalflow/causalflow/internal/simd"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
@@ -17,7 +19,7 @@ func (f *fitter) fitNeural(e equation, rows []int) (*fit, error) {
 	noise, logDensity := make([]float64, len(rows)), make([]float64, len(rows))
 	for fold := range folds {
 		from, to := fold*len(rows)/folds, (fold+1)*len(rows)/folds
-		held, kept := rows[from:to], append(rows[:from:from], rows[to:]...)
+		held, kept := rows[from:to], slices.Concat(rows[:from], rows[to:])
 		child, parents := f.columns(e, kept)
 		m, err := mechanism.Fit(f.ctx, child, parents, mechanism.Options{Family: mechanism.MAF, Seed: f.seed})
 		if err != nil {
