@@ -113,3 +113,17 @@ func TestFitStopsWhenCancelled(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestACurveSurvivesAScaleOfTheSameShape(t *testing.T) {
+	const rows = 1000
+	for seed := range uint64(4) {
+		rng := rand.New(rand.NewPCG(12, seed))
+		x := normals(rng, rows)
+		size := column(rows, func(i int) float64 { return 0.2 + 1/(1+4*x[i]*x[i]) })
+		y := column(rows, func(i int) float64 { return size[i] * (2 + rng.NormFloat64()) })
+		m := mustFit(t, y, Options{Curves: true, Scale: true, Noise: Learned}, x).Model
+		if m.Location.String() != "additive" {
+			t.Errorf("seed %d: got %s", seed, m)
+		}
+	}
+}

@@ -15,6 +15,8 @@ type scaleFit struct {
 	// drift shifts the noise, and so the response by a multiple of the scale. The
 	// noise's density takes it over after each step.
 	drift *block
+	// drifts is false under a Gaussian loss, whose mean cannot take anything over.
+	drifts bool
 	// coupling is the change of location that a change of log-scale resembles most.
 	coupling, sizes []float64
 	// grain is a trace of noise that every row is taken to have. Without it the
@@ -41,7 +43,7 @@ func (j *scaleFit) parts() []*block {
 	if j == nil {
 		return nil
 	}
-	if j.noise != Learned {
+	if !j.drifts {
 		return j.scale.blocks
 	}
 	return append(slices.Clip(j.scale.blocks), j.drift)
@@ -76,6 +78,7 @@ func (j *scaleFit) prepare() {
 	if j == nil {
 		return
 	}
+	j.drifts = j.noise == Learned && j.loss != nil
 	expected, r := j.loss.information(), j.scale
 	for i, e := range j.e {
 		pull, bend := -e*j.slope[i], max(-j.bend[i], 0)
@@ -95,7 +98,7 @@ func (j *scaleFit) fill(x matrix, inputs []*Input, start, from, to int) {
 		b.fill(x, inputs, from-start, to-start)
 		b.multiply(x, j.coupling[from:to])
 	}
-	if j.noise == Learned {
+	if j.drifts {
 		copy(x.Row(j.drift.at), j.sizes[from:to])
 	}
 }
