@@ -101,7 +101,7 @@ func benchmark(ctx context.Context, out io.Writer, dir string) error {
 }
 
 // fresh compares on samples of this study's own models.
-func (s settings) fresh(ctx context.Context, out io.Writer) error {
+func (s *settings) fresh(ctx context.Context, out io.Writer) error {
 	c := newComparison()
 	for _, m := range freshModels {
 		theirs, ours := make([]float64, len(peers)), make([]float64, len(families))
@@ -131,7 +131,7 @@ func (s settings) fresh(ctx context.Context, out io.Writer) error {
 }
 
 // peerErrors has the peers answer in dir, unless an earlier run left their answers there.
-func (s settings) peerErrors(ctx context.Context, p *problem, dir string) (errs []float64, err error) {
+func (s *settings) peerErrors(ctx context.Context, p *problem, dir string) (errs []float64, err error) {
 	if _, err := os.Stat(filepath.Join(dir, peers[len(peers)-1]+".csv")); err != nil {
 		if err := p.write(dir); err != nil {
 			return nil, err

@@ -24,10 +24,10 @@ func main() {
 	flag.StringVar(&s.work, "work", "", "a `folder` in which to keep the fresh samples and the peers' answers for the next run")
 	flag.IntVar(&s.rows, "rows", 2500, "the training rows of each simulation")
 	flag.IntVar(&s.seeds, "seeds", 3, "the samples of each fresh model; the linear models get ten in all")
-	study.Main(func(ctx context.Context, out io.Writer) error { return s.run(ctx, out) })
+	study.Main(s.run)
 }
 
-func (s settings) run(ctx context.Context, out io.Writer) error {
+func (s *settings) run(ctx context.Context, out io.Writer) error {
 	if s.work == "" {
 		work, err := os.MkdirTemp("", "counterfactuals")
 		if err != nil {

@@ -29,7 +29,7 @@ func TestAProblemSurvivesItsFilesAndIsAnsweredWell(t *testing.T) {
 
 func TestLinearModelsAreCompared(t *testing.T) {
 	var out strings.Builder
-	if err := (settings{rows: 200}).linear(t.Context(), &out); err != nil || !strings.Contains(out.String(), "Ratio: ") {
+	if err := (&settings{rows: 200}).linear(t.Context(), &out); err != nil || !strings.Contains(out.String(), "Ratio: ") {
 		t.Errorf("got %q, %v", out.String(), err)
 	}
 }

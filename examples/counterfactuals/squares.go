@@ -67,7 +67,7 @@ func randomLinear(rng *rand.Rand) *scm.Model {
 }
 
 // linear compares with least squares where that is the best that can be done.
-func (s settings) linear(ctx context.Context, out io.Writer) error {
+func (s *settings) linear(ctx context.Context, out io.Writer) error {
 	const seeds = 10
 	var ours, theirs float64
 	for seed := range uint64(seeds) {

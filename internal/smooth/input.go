@@ -25,7 +25,7 @@ const (
 	// fewLevels is the most levels for which each has a shape of its own.
 	fewLevels = 32
 	// crossedLevels is the number of a larger category's levels that can interact.
-	crossedLevels = 12
+	crossedLevels = 20
 	// chunkRows is the most rows whose shapes are held in memory at once.
 	chunkRows = 1 << 14
 )

@@ -70,7 +70,7 @@ func (s *surface) addSheet(axes []*axis, t term) {
 		clear(curve)
 		b.combine(curve, across.Shapes, t.Coefficients[k*len(across.Shapes):])
 		for point, height := range a.Shapes[shape] {
-			simd.Axpy(s.sheets[at].Matrix.Row(point), height, curve)
+			simd.Axpy(s.sheets[at].Row(point), height, curve)
 		}
 	}
 }

@@ -125,10 +125,19 @@ type warpFit struct {
 	tangents    []quadratic
 }
 
+// hasStrays reports whether a few values lie far beyond all the others. A warp
+// would flatten to draw them in, and then magnify every effect on their rows.
+func hasStrays(sorted []float64) bool {
+	last := len(sorted) - 1
+	few := min(max(2, len(sorted)/100), last/3)
+	return sorted[last]-sorted[0] > 8*(sorted[last-few]-sorted[few])
+}
+
+// newWarpFit returns nil if the values cannot support a warp.
 func newWarpFit(u, weights []float64) *warpFit {
 	sorted := sortedSample(u)
 	knots, _ := placeKnots(sorted)
-	if !increasing(knots) {
+	if !increasing(knots) || hasStrays(sorted) {
 		return nil
 	}
 	const orders = 10

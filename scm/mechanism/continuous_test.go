@@ -236,6 +236,21 @@ func TestOutliersDoNotMoveTheFit(t *testing.T) {
 	}
 }
 
+func TestAWildRowGetsTheUsualEffect(t *testing.T) {
+	for _, c := range trials[:2] {
+		child, parents, _ := c.sample(300, 7)
+		child.Data[0] = 1e6
+		m, data, noise, after := fitted(t, child, parents, Options{}), dataOf(parents), [][]float64{make([]float64, 300)}, make([]float64, 300)
+		m.Given(data, 300).Abduct(noise, child.Data)
+		floats.AddConst(1, data[0])
+		m.Given(data, 300).Generate(after, noise)
+		floats.Sub(after, child.Data)
+		if want := c.f(1, 0, 0, 0) - c.f(0, 0, 0, 0); math.Abs(after[0]-want) > 0.3 || math.Abs(stat.Mean(after, nil)-want) > 0.3 {
+			t.Errorf("%q moves the row by %g and the mean by %g, want %g", m, after[0], stat.Mean(after, nil), want)
+		}
+	}
+}
+
 func TestASpikeDoesNotSpoilTheOtherRows(t *testing.T) {
 	// A third of the rows are exactly 1, in the middle of the range.
 	c := trial{child: anyNumber, f: func(a, _, _, z float64) float64 { return min(3*a+z, 1) + max(3*a+z-5, 0) }}

@@ -28,18 +28,24 @@ const (
 // Any kind in the flow catalogue that maps one number is a family too.
 func ParseFamily(name string) (Family, error) {
 	known := []string{"auto", string(Linear), string(Smooth)}
+	if name == "" || name == known[0] {
+		return Auto, nil
+	}
+	if slices.Contains(known, name) || mapsOneNumber(name) {
+		return Family(name), nil
+	}
 	for _, kind := range catalog.Kinds() {
-		if flow, err := catalog.New(catalog.Spec{Kind: kind.Name, Dim: 1, Context: 1, Layers: 1}); err == nil && flow.Padding == 0 {
+		if mapsOneNumber(kind.Name) {
 			known = append(known, kind.Name)
 		}
 	}
-	switch {
-	case name == "" || name == "auto":
-		return Auto, nil
-	case slices.Contains(known, name):
-		return Family(name), nil
-	}
 	return Auto, fmt.Errorf("unknown mechanism %q: %s", name, suggest.Remedy(name, known))
+}
+
+// mapsOneNumber reports whether a kind of flow can be a bijection of one number.
+func mapsOneNumber(kind string) bool {
+	flow, err := catalog.New(flowSpec(kind, 1, 0))
+	return err == nil && flow.Padding == 0
 }
 
 // Options adjust [Fit]. The zero value gives the defaults.

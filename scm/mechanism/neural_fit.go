@@ -15,6 +15,10 @@ import (
 	"github.com/causalflow/causalflow/internal/smooth"
 )
 
+func flowSpec(kind string, features int, seed uint64) catalog.Spec {
+	return catalog.Spec{Kind: kind, Dim: 1, Context: features, Layers: 1, Seed: seed}
+}
+
 // trainNeural trains a flow of the family's kind on the noise that the base leaves.
 func trainNeural(ctx context.Context, base *smooth.Model, child Column, parents []Column, opts Options) (*neural, error) {
 	data, levels := dataOf(parents), make([]int, len(parents)+1)
@@ -23,7 +27,7 @@ func trainNeural(ctx context.Context, base *smooth.Model, child Column, parents 
 	}
 	m := &neural{Base: base, Features: featuresOf(append(slices.Clip(data), base.Given(data, len(child.Data)).Location), levels)}
 	var err error
-	m.Flow, err = catalog.New(catalog.Spec{Kind: string(opts.Family), Dim: 1, Context: len(m.Features), Layers: 1, Seed: opts.Seed})
+	m.Flow, err = catalog.New(flowSpec(string(opts.Family), len(m.Features), opts.Seed))
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +36,7 @@ func trainNeural(ctx context.Context, base *smooth.Model, child Column, parents 
 	if _, err := m.Flow.Fit(ctx, t.noise, t.features, flows.Options{Tuning: tuning, Weights: opts.Weights, Seed: opts.Seed, RawUnits: true}); err != nil {
 		return nil, err
 	}
-	if t.falls(ctx, m.Flow) {
+	if !t.rises(ctx, m.Flow) {
 		return nil, fmt.Errorf("a %s flow does not rise with its noise; choose another mechanism", opts.Family)
 	}
 	return m, nil
@@ -47,14 +51,14 @@ func (m *neural) training(child Column, parents []Column) training {
 	return training{[][]float64{z}, c.features}
 }
 
-// falls reports whether the flow, which is monotone, decreases.
-func (t training) falls(ctx context.Context, flow *catalog.Model) bool {
+// rises reports whether the flow is a bijection, and increases.
+func (t training) rises(ctx context.Context, flow *catalog.Model) bool {
 	given := make([][]float64, len(t.features))
 	for j, column := range t.features {
 		given[j] = []float64{column[0], column[0]}
 	}
 	noise, _, err := flow.ToNoise(ctx, [][]float64{{-1, 1}}, given)
-	return err == nil && noise[0][0] > noise[0][1]
+	return err == nil && noise[0][0] < noise[0][1]
 }
 
 // tuneUp trains a copy of the flow a little further.

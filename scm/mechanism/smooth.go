@@ -17,7 +17,7 @@ func fitLocationScale(ctx context.Context, child Column, parents []Column, opts 
 		estimate smooth.Estimate
 		err      error
 	)
-	child.Data = blunted(child)
+	child.Data = tamed(child)
 	if like, ok := opts.Like.(*locationScale); ok {
 		estimate, err = like.model.Refit(ctx, child.Data, dataOf(parents), opts.Weights)
 	} else {
