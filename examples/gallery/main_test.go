@@ -11,12 +11,12 @@ import (
 )
 
 func TestEachTargetDrawsFromItsDensity(t *testing.T) {
-	const side = 100
+	const side, cell = 100, 2 * reach / 100
 	points := grid(side)
 	for _, target := range targets {
 		var mass, entropy float64
 		for _, score := range target.score(points) {
-			share := math.Exp(score) * math.Pow(2*reach/side, 2)
+			share := math.Exp(score) * cell * cell
 			mass, entropy = mass+share, entropy-share*score
 		}
 		drawn := -stat.Mean(target.score(target.sample(3000, rand.New(rand.NewPCG(1, 2)))), nil)

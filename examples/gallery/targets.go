@@ -25,7 +25,9 @@ var targets = []target{
 			x = rng.NormFloat64()
 			return x, x*x*0.7 - 2 + 0.35*rng.NormFloat64()
 		},
-		logDensity: func(x, y float64) float64 { return normal.LogPDF(x) + normal.LogPDF((y-x*x*0.7+2)/0.35) - math.Log(0.35) },
+		logDensity: func(x, y float64) float64 {
+			return normal.LogPDF(x) + normal.LogPDF((y-x*x*0.7+2)/0.35) - math.Log(0.35)
+		},
 	},
 	blurred("moons", 64, 0.18, func(share float64) (x, y float64) {
 		y, x = math.Sincos(2 * math.Pi * share)

@@ -16,7 +16,7 @@ func TestPatches(t *testing.T) {
 		graph:  {2.5, 1, 1, 0},
 	} {
 		x := []float64{1, 2, 3, 4}
-		if got, want := stencil.Patches(ad.NewTape(ad.Float64).New(1, 4, x)).Values(), append(x, others...); !slices.Equal(got, want) {
+		if got, want := stencil.Patches(ad.NewTape(ad.Float64).New(1, 4, x)).Values(), slices.Concat(x, others); !slices.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
