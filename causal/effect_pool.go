@@ -93,7 +93,8 @@ func (s *study) rubin(versions []Estimate) Estimate {
 		return Estimate{value, value - math.Sqrt(below), value + math.Sqrt(above), math.Sqrt(within)}
 	}
 	certain := s.critical(math.Inf(1))
-	unsure := s.critical((count-1)*math.Pow(1+within/between, 2)) / certain
+	excess := 1 + within/between
+	unsure := s.critical((count-1)*excess*excess) / certain
 	side := func(square float64) float64 { return unsure * math.Sqrt(square+certain*certain*between) }
 	return Estimate{value, value - side(below), value + side(above), math.Sqrt(within + between)}
 }
