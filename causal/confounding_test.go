@@ -153,7 +153,7 @@ func TestFrontDoorThroughTheDefaultFlow(t *testing.T) {
 		t.Errorf("the route is %q", route)
 	}
 	// The true entropy: x has the variance 1.25, m 0.49 given x, and y 0.29 given both.
-	entropy := math.Log(math.Pow(2*math.Pi*math.E, 3)*1.25*0.49*0.29) / 2
+	entropy := (3*math.Log(2*math.Pi*math.E) + math.Log(1.25*0.49*0.29)) / 2
 	near(t, "the mean log-density", stat.Mean(must(model.LogDensity(t.Context(), data)), nil), -entropy, 0.08)
 
 	// At x = m = 2 the hidden cause is 1.6 on average, which only the block can tell y.

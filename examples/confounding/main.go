@@ -30,10 +30,10 @@ func main() {
 	flag.StringVar(&s.blockFlow, "block-flow", "", "the kind of flow that joins the noises")
 	flag.StringVar(&s.plot, "plot", "", "draw each sample's error in this `file`")
 	flag.Uint64Var(&s.seed, "seed", 1, "the seed of the first sample")
-	study.Main(func(ctx context.Context, out io.Writer) error { return s.run(ctx, out) })
+	study.Main(s.run)
 }
 
-func (s settings) run(ctx context.Context, out io.Writer) error {
+func (s *settings) run(ctx context.Context, out io.Writer) error {
 	var drawn figure
 	routes := study.NewTable("design", "adjustment", "effect", "covers", "intervene", "counterfactual", "covers", "rows")
 	err := s.each(ctx, slices.Concat(instruments(), frontDoors()), 0, func(d design, t trials) {
@@ -57,7 +57,7 @@ func (s settings) run(ctx context.Context, out io.Writer) error {
 	return drawn.save(s.plot)
 }
 
-func (s settings) each(ctx context.Context, designs []design, experiment int, report func(design, trials)) error {
+func (s *settings) each(ctx context.Context, designs []design, experiment int, report func(design, trials)) error {
 	for _, d := range designs {
 		if !strings.Contains(d.name, s.only) {
 			continue

@@ -105,7 +105,7 @@ func (s sample) rows(from, to int) *table.Table {
 }
 
 // try scores every method on one sample.
-func (s settings) try(ctx context.Context, d design, truth float64, experiment, number int) (map[method]score, error) {
+func (s *settings) try(ctx context.Context, d design, truth float64, experiment, number int) (map[method]score, error) {
 	seed := s.seed + uint64(number)
 	drawn, err := d.draw(s.rows, experiment, seed)
 	if err != nil {

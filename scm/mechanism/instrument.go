@@ -161,7 +161,7 @@ func (in *Instrument) slope(s stages) Slope {
 	return Slope{
 		Estimate: estimate,
 		SE:       spread / math.Abs(denominator),
-		Strength: math.Pow(denominator/firstSpread, 2) / s.freedom,
+		Strength: denominator * denominator / (firstSpread * firstSpread * s.freedom),
 		Skew:     math.Copysign(1, denominator) * floats.Dot(above, below) / (spread * firstSpread),
 		Reach:    reach * stat.StdDev(s.y, nil) / stat.StdDev(s.x, nil),
 	}
