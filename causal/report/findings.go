@@ -23,7 +23,7 @@ func (r *Report) Findings() (sentences []string) {
 		sentences = append(sentences, fmt.Sprintf("Take care with every number here: the checks found %s in the model. The first: %s", words.Count(len(r.diagnosis.Verdict), "fault"), r.diagnosis.Verdict[0]))
 	}
 	if r.found != nil {
-		sentences = append(sentences, r.discoveryFinding())
+		sentences = append(sentences, r.discoveryFinding()+" Every effect here holds only if that graph is right.")
 	}
 	named := 0
 	for _, e := range r.effects {
