@@ -17,11 +17,13 @@ var maf = recipe{
 }
 
 var iaf = recipe{
-	Kind: Kind{"iaf", "autoregressive", "inverse autoregressive flow: gated, one pass to sample", Spec{Layers: 5, Hidden: []int{32, 32}}},
+	Kind: Kind{"iaf", "autoregressive", "inverse autoregressive flow: gated, one pass to sample", Spec{Layers: 12, Hidden: []int{32, 32}}},
 	build: func(s Spec, rng *rand.Rand) (*flows.Flow, error) {
-		// The gates only contract, so the noise must be free to start wide.
-		scale := elementwise.NewConditional(s.Dim, s.Context, elementwise.Affine{}, s.network(), rng)
-		return s.flow(flows.Chain{flows.Invert(s.autoregressions(elementwise.Gate{}, rng)), scale})
+		// A gate only contracts, so a free scale goes with each.
+		return s.tuned(flows.Tuning{LearningRate: 0.01, Patience: 40}, flows.Invert(s.chain(func(i int) flows.Bijector {
+			gate := autoregressive.New(autoregressive.Alternating(s.Dim, i), s.Context, elementwise.Gate{}, s.network(), rng)
+			return flows.Chain{elementwise.NewConditional(s.Dim, s.Context, elementwise.Affine{}, s.network(), rng), gate}
+		})))
 	},
 	weights: Spec.maskedWeights,
 }

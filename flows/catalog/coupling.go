@@ -9,10 +9,10 @@ import (
 )
 
 var nice = recipe{
-	Kind: Kind{"nice", "coupling", "additive couplings and one learned scale", Spec{Layers: 6, Hidden: []int{32, 32}}},
+	Kind: Kind{"nice", "coupling", "additive couplings and one learned scale", Spec{Layers: 20, Hidden: []int{32, 32}}},
 	build: func(s Spec, rng *rand.Rand) (*flows.Flow, error) {
 		chain := s.couplings(elementwise.Shift{}, rng)
-		return s.flow(append(chain, elementwise.NewConditional(s.Dim, s.Context, elementwise.Affine{}, s.network(), rng)))
+		return s.tuned(flows.Tuning{LearningRate: 0.003, Patience: 40}, append(chain, elementwise.NewConditional(s.Dim, s.Context, elementwise.Affine{}, s.network(), rng)))
 	},
 }
 

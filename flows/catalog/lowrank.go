@@ -61,9 +61,7 @@ func lowRank(name, summary string, layers int, layer func(s Spec, i int, rng *ra
 	return recipe{
 		Kind: Kind{name, "low-rank", summary, Spec{Layers: layers, Hidden: []int{16}}},
 		build: func(s Spec, rng *rand.Rand) (*flows.Flow, error) {
-			flow := flows.New(s.Dim, s.Context, s.framed(func(i int) flows.Bijector { return layer(s, i, rng) }, rng))
-			flow.Tuning.LearningRate = 0.02
-			return flow, nil
+			return s.tuned(flows.Tuning{LearningRate: 0.02}, s.framed(func(i int) flows.Bijector { return layer(s, i, rng) }, rng))
 		},
 		weights: func(s Spec) float64 { return s.lowRankWeights(1) },
 	}

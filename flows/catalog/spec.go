@@ -137,5 +137,12 @@ func setBase(flow *flows.Flow, s Spec) error {
 
 // flow ends a recipe that cannot fail.
 func (s Spec) flow(layers flows.Bijector) (*flows.Flow, error) {
-	return flows.New(s.Dim, s.Context, layers), nil
+	return s.tuned(flows.Tuning{}, layers)
+}
+
+// tuned is flow for a kind that trains best with settings of its own.
+func (s Spec) tuned(tuning flows.Tuning, layers flows.Bijector) (*flows.Flow, error) {
+	flow := flows.New(s.Dim, s.Context, layers)
+	flow.Tuning = tuning
+	return flow, nil
 }

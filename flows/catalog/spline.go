@@ -17,10 +17,10 @@ const (
 var splineSizes = Spec{Layers: 4, Hidden: []int{32, 32}, Bins: 8}
 
 var (
-	linearSpline         = splineCoupling("spline-linear", "piecewise-linear couplings", spline.Linear)
-	cubicSpline          = splineCoupling("spline-cubic", "monotone cubic couplings", spline.Cubic)
-	linearRationalSpline = splineCoupling("spline-linear-rational", "linear-rational couplings", spline.LinearRational)
-	nsfCoupling          = splineCoupling("nsf-coupling", "neural spline flow: rational-quadratic couplings", spline.RationalQuadratic)
+	linearSpline         = splineCoupling("spline-linear", "piecewise-linear couplings", Spec{Layers: 6, Hidden: []int{32, 32}, Bins: 24}, spline.Linear)
+	cubicSpline          = splineCoupling("spline-cubic", "monotone cubic couplings", splineSizes, spline.Cubic)
+	linearRationalSpline = splineCoupling("spline-linear-rational", "linear-rational couplings", splineSizes, spline.LinearRational)
+	nsfCoupling          = splineCoupling("nsf-coupling", "neural spline flow: rational-quadratic couplings", splineSizes, spline.RationalQuadratic)
 )
 
 var nsf = recipe{
@@ -43,9 +43,9 @@ var quadraticSpline = recipe{
 	weights: func(s Spec) float64 { return s.perceptrons(blobs*(s.Dim+s.Context), 1) },
 }
 
-func splineCoupling(name, summary string, family func(int, float64) *spline.Spline) recipe {
+func splineCoupling(name, summary string, sizes Spec, family func(int, float64) *spline.Spline) recipe {
 	return recipe{
-		Kind:  Kind{name, "spline", summary, splineSizes},
+		Kind:  Kind{name, "spline", summary, sizes},
 		build: func(s Spec, rng *rand.Rand) (*flows.Flow, error) { return s.flow(s.couplings(s.spline(family), rng)) },
 	}
 }
