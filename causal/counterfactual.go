@@ -205,8 +205,8 @@ type batch struct {
 
 // answerRows is the counterfactual itself: abduction, action, prediction.
 func (ch *chunk) answerRows(ctx context.Context, rows []int, certain bool, t *tally, rng *rand.Rand) (err error) {
-	if len(rows) == 0 {
-		return nil
+	if len(rows) == 0 || ctx.Err() != nil {
+		return ctx.Err()
 	}
 	defer func() { err = scm.LocateError(err, ch.data, func(i int) int { return rows[i] }) }()
 	b, actions := &batch{rows: rows, draws: 1}, takeActions(ch.actions, rows)

@@ -52,6 +52,9 @@ func load(data *table.Table, opts Options) (*dataset, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(columns) > mostColumns {
+		return nil, fmt.Errorf("discovery takes up to %d columns, and the data have %d; choose some with --columns", mostColumns, len(columns))
+	}
 	d := &dataset{rows: data.Rows()}
 	for _, column := range columns {
 		if err := d.add(column, len(opts.Columns) > 0); err != nil {

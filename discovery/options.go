@@ -43,7 +43,7 @@ type Options struct {
 
 func (o Options) maxRows() int { return cmp.Or(o.MaxRows, DefaultMaxRows) }
 
-const mostBootstraps = 10_000
+const mostColumns, mostBootstraps = 1000, 10_000
 
 func (o Options) validate() error {
 	switch {

@@ -6,11 +6,16 @@ import (
 	"math"
 	"sync/atomic"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm/dag"
 	"github.com/causalflow/causalflow/scm/mechanism"
 	"github.com/causalflow/causalflow/scm/table"
 )
+
+// fewestTogether rows must show both ends of an edge. Filled-in values would only echo a guess.
+const fewestTogether = 5
 
 // Options adjust [Fit]. The zero value gives the defaults.
 type Options struct {
@@ -172,6 +177,10 @@ func (f *fitter) observedCases(j int) (*cases, error) {
 	}
 	c := f.take(j, observed)
 	for _, parent := range n.parents {
+		if together := len(observed) - floats.Count(math.IsNaN, c.values[parent]); together < fewestTogether {
+			return nil, fmt.Errorf("%q and %q are both filled in %d rows, too few to tell how one acts on the other; it takes at least %d",
+				f.model.nodes[parent].Name, n.Name, together, fewestTogether)
+		}
 		borrow(c.values[parent], f.values[parent])
 	}
 	return c, nil

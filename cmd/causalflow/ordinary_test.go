@@ -2,121 +2,23 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/kballard/go-shellquote"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
-
-	"github.com/causalflow/causalflow/scm/table"
 )
 
 // These tests put ordinary but awkward tables, with known answers, through whole commands.
-
-// A desk is an empty folder in which to run commands.
-type desk struct{ *testing.T }
-
-func newDesk(t *testing.T) desk {
-	t.Chdir(t.TempDir())
-	return desk{t}
-}
-
-func (d desk) check(err error) {
-	d.Helper()
-	if err != nil {
-		d.Fatal(err)
-	}
-}
-
-func (d desk) write(name, text string) { d.check(os.WriteFile(name, []byte(text), 0o600)) }
-
-// simulate writes a table, and returns its text.
-func (d desk) simulate(name, header string, rows int, row func(i int, rng *rand.Rand) []any) string {
-	lines, rng := []string{header}, rand.New(rand.NewPCG(1, 2))
-	for i := range rows {
-		lines = append(lines, strings.ReplaceAll(strings.TrimSuffix(fmt.Sprintln(row(i, rng)...), "\n"), " ", ","))
-	}
-	text := strings.Join(lines, "\n") + "\n"
-	d.write(name, text)
-	return text
-}
-
-// says demands an exit status and patterns in all that is printed, and returns standard output.
-func (d desk) says(status int, line string, patterns ...string) string {
-	d.Helper()
-	args, err := shellquote.Split(line)
-	d.check(err)
-	var out, errs bytes.Buffer
-	a := &app{stdout: &out, stderr: &errs}
-	got, all := a.run(d.Context(), newRootCommand(a), args), out.String()+errs.String()
-	if got != status {
-		d.Fatalf("%s: status %d, want %d:\n%s", line, got, status, all)
-	}
-	for _, pattern := range patterns {
-		if !regexp.MustCompile(pattern).MatchString(all) {
-			d.Errorf("%s: no %q in\n%s", line, pattern, all)
-		}
-	}
-	return out.String()
-}
-
-func (d desk) column(file, name string) []float64 {
-	d.Helper()
-	data, err := table.ReadFile(file)
-	d.check(err)
-	column, err := data.Column(name)
-	d.check(err)
-	values, err := column.Numbers()
-	d.check(err)
-	return values
-}
-
-func (d desk) near(what string, got, want, tolerance float64) {
-	d.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		d.Errorf("%s is %v, want %v ± %v", what, got, want, tolerance)
-	}
-}
-
-func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
-
-const (
-	mixedHeader = "x,g,t,k,share,amount,spend,rating,y"
-	mixedGraph  = "--graph 'x -> g -> y; x -> t; x -> k; x -> share; x -> amount; x -> spend; x -> rating'"
-)
-
-// mixed has a variable of every type. The chance of g=hi is proportional to exp(x), and that of g=lo to exp(-x).
-func mixed(_ int, rng *rand.Rand) []any {
-	x := rng.NormFloat64()
-	g := int(distuv.NewCategorical([]float64{math.Exp(-x), 1, math.Exp(x)}, rng).Rand())
-	return []any{
-		x, []string{"lo", "mid", "hi"}[g], distuv.Bernoulli{P: sigmoid(x), Src: rng}.Rand(),
-		distuv.Poisson{Lambda: math.Exp(0.5 + x/2), Src: rng}.Rand(),
-		sigmoid(x + rng.NormFloat64()/2), math.Exp(x/2 + rng.NormFloat64()/4),
-		distuv.Bernoulli{P: 0.4, Src: rng}.Rand() * math.Exp(x/2+rng.NormFloat64()/2),
-		min(5, max(1, math.Round(3+x+rng.NormFloat64()))), 2*float64(g) + rng.NormFloat64()/4,
-	}
-}
-
-// confounded has y = 2x + z, where z also moves x.
-func confounded(_ int, rng *rand.Rand) []any {
-	z := rng.NormFloat64()
-	x := z + rng.NormFloat64()
-	return []any{z, x, 2*x + z + rng.NormFloat64()/4}
-}
-
-const confoundedGraph = "--graph 'z -> x -> y; z -> y'"
 
 func TestEveryTypeThroughTheCommandLine(t *testing.T) {
 	d := newDesk(t)
@@ -200,6 +102,13 @@ func TestAnUnmeasuredConfounderIsNeverIgnored(t *testing.T) {
 		d.says(1, "effect d.csv --adjust-for z --treatment x --outcome y --from 0 --to 1", `"z" is empty`)
 		d.says(0, "discover d.csv", `"z" is empty.*left out`)
 	}
+	d.simulate("apart.csv", "z,x,y", 100, func(i int, rng *rand.Rand) []any {
+		row := confounded(i, rng)
+		row[i%2*2] = "NA"
+		return row
+	})
+	d.says(1, "counterfactual apart.csv --do x+=1 "+confoundedGraph, `"z" and "y" are both filled in 0 rows`)
+	d.says(1, "effect apart.csv --adjust-for z --treatment x --outcome y --from 0 --to 1", `"z"`)
 	for _, graph := range []string{"'x -> y; x <-> y'", "'z [latent]; z -> x -> y; z -> y'"} {
 		d.says(1, "counterfactual d.csv --do x+=1 --graph "+graph, "x <-> y")
 		d.says(1, "effect d.csv --treatment x --outcome y --from 0 --to 1 --graph "+graph, "x <-")
@@ -263,15 +172,25 @@ func TestExportsGiveTheCleanResult(t *testing.T) {
 	}
 }
 
-func TestEveryCommandPrintsOneJSONObject(t *testing.T) {
+// everyCommand has one line for each, in an order in which they can run on a confounded table.
+var everyCommand = []string{
+	"discover d.csv", "fit d.csv -o m " + confoundedGraph, "sem d.csv " + confoundedGraph, "report d.csv -o r.html " + confoundedGraph,
+	"counterfactual d.csv --model m --do x=0", "intervene --model m -n 1", "explain d.csv --model m --outcome y --top 1",
+	"check d.csv --model m", "effect d.csv --adjust-for z --treatment x --outcome y --from 0 --to 1",
+	"flow fit d.csv --epochs 1 -o f", "flow score d.csv --model f", "flow impute d.csv --model f", "flow sample --model f -n 1",
+}
+
+func TestEveryCommandHeedsCancellingAndPrintsOneJSONObject(t *testing.T) {
 	d := newDesk(t)
-	d.simulate("d.csv", "z,x,y", 60, confounded)
-	for _, line := range []string{
-		"discover d.csv", "fit d.csv -o m " + confoundedGraph, "sem d.csv " + confoundedGraph, "report d.csv -o r.html " + confoundedGraph,
-		"counterfactual d.csv --model m --do x=0", "intervene --model m -n 1", "explain d.csv --model m --outcome y --top 1",
-		"check d.csv --model m", "effect d.csv --adjust-for z --treatment x --outcome y --from 0 --to 1",
-		"flow list", "flow fit d.csv --epochs 1 -o f", "flow score d.csv --model f", "flow impute d.csv --model f", "flow sample --model f -n 1",
-	} {
+	d.write("d.csv", d.simulate("d.csv", "z,x,y", 60, confounded)+"0,0,NA\n")
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, line := range everyCommand {
+		before, _ := os.ReadDir(".")
+		status, _, _ := d.run(cancelled, line)
+		if after, _ := os.ReadDir("."); status != exitInterrupted || len(after) != len(before) {
+			t.Errorf("%s, cancelled: status %d, leaving %v", line, status, after)
+		}
 		var object struct{ Warnings *[]string }
 		if err := json.Unmarshal([]byte(d.says(0, line+" --json")), &object); err != nil || object.Warnings == nil {
 			t.Errorf("%s: %v, with the warnings %v", line, err, object.Warnings)
@@ -283,9 +202,13 @@ func TestSizesPastALimitAreRefused(t *testing.T) {
 	d := newDesk(t)
 	d.simulate("d.csv", "z,x,y", 30, confounded)
 	d.says(0, "fit d.csv -o m "+confoundedGraph)
+	d.simulate("levels.csv", "g,y", 5001, func(i int, _ *rand.Rand) []any { return []any{i, i % 7} })
+	d.simulate("wide.csv", strings.Repeat("0,", 1000)+"0", 30, func(i int, _ *rand.Rand) []any { return slices.Repeat([]any{i}, 1001) })
 	for line, want := range map[string]string{
 		"intervene --model m -n 20000000":                          "1 to 16666666",
 		"counterfactual d.csv --model m --do x=0 --draws 100001":   "1 to 100000",
+		"fit levels.csv --graph 'g -> y' --type g=unordered":       "limit is 5000",
+		"discover wide.csv":                                        "up to 1000 columns",
 		"discover d.csv --bootstrap 10001":                         "0 to 10000",
 		"flow fit d.csv --epochs 2000000000":                       "limit of 1000000",
 		"flow fit d.csv --layers 129":                              "1 to 128",

@@ -52,6 +52,9 @@ func Unmarshal(data []byte, child Variable, parents []Variable) (Mechanism, erro
 }
 
 func (s saved) load(child Variable, parents []Variable) (Mechanism, error) {
+	if child.Values != nil && (s.Smooth != nil || s.Neural != nil) {
+		return nil, errors.New("it is continuous, but the variable has levels")
+	}
 	if s.Smooth != nil {
 		return &locationScale{s.Smooth}, s.Smooth.Validate(levelCounts(parents))
 	}

@@ -164,13 +164,16 @@ func (v Variable) Overwrite(data *table.Table, values []float64) *table.Column {
 // Validate checks that the fields agree with the type.
 func (v Variable) Validate() error {
 	levels := len(v.Values)
+	if levels > MaxLevels {
+		return fmt.Errorf("%q has %d levels, and the limit is %d; merge some", v.Name, levels, MaxLevels)
+	}
 	valid := !v.IsText() && levels == 0
 	switch v.Type {
 	case Continuous, Positive, ZeroInflated, Count:
 	case Bounded:
 		valid = valid && v.Low < v.High
 	case Binary, Ordinal, Unordered:
-		valid = levels >= 2 && levels <= MaxLevels && (v.Type != Binary || levels == 2) &&
+		valid = levels >= 2 && (v.Type != Binary || levels == 2) &&
 			slices.IsSorted(v.Values) && len(slices.Compact(slices.Clone(v.Values))) == levels
 		if v.IsText() || v.Type == Unordered {
 			valid = valid && slices.Equal(v.Values, indices(len(v.Levels)))
@@ -179,7 +182,7 @@ func (v Variable) Validate() error {
 		return fmt.Errorf("%q has the unknown type %q", v.Name, v.Type)
 	}
 	if !valid {
-		return fmt.Errorf("the levels or limits of %q do not suit a %s variable", v.Name, v.Type)
+		return fmt.Errorf("the levels or limits of %q do not suit the type %s", v.Name, v.Type)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"runtime/metrics"
 	"strings"
 	"testing"
 	"time"
@@ -69,6 +70,37 @@ func TestDamagedParquetIsAnErrorOrATable(t *testing.T) {
 		if table, err := Read(bytes.NewReader(harmed), "t.parquet"); err == nil && table.Rows() != 3 {
 			t.Errorf("with byte %d harmed there are %d rows", i, table.Rows())
 		}
+	}
+}
+
+func TestParquetCannotClaimAnAbsurdSize(t *testing.T) {
+	file, err := os.ReadFile(save(t, mustRead(t, "x,g\n1.5,a\n2,b\n"), "t.parquet"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const huge = "\xfc\xff\xff\xff\x03" // as a length or, after its first byte, a list's size
+	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	for i := 5; i < len(file); i++ {
+		harmed := bytes.Clone(file)
+		copy(harmed[i:], huge)
+		metrics.Read(allocated)
+		before := allocated[0].Value.Uint64()
+		_, _ = Read(bytes.NewReader(harmed), "t.parquet")
+		if metrics.Read(allocated); allocated[0].Value.Uint64()-before > 64<<20 {
+			t.Fatalf("a size at byte %d took %d bytes", i, allocated[0].Value.Uint64()-before)
+		}
+	}
+}
+
+func TestAWorkbookCannotClaimAnAbsurdSize(t *testing.T) {
+	file, err := os.ReadFile(save(t, mustRead(t, clean), "t.xlsx"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const unzippedSize = 24 // its place in an entry of the archive's directory
+	copy(file[bytes.LastIndex(file, []byte("PK\x01\x02"))+unzippedSize:], "\xf0\xff\xff\xff")
+	if _, err := Read(bytes.NewReader(file), "t.xlsx"); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -32,7 +32,7 @@ type parquetColumn struct {
 
 func newParquetDecoder(in *io.SectionReader, name string) (_ decoder, err error) {
 	defer blameFile(name, &err)
-	file, err := parquet.OpenFile(in, in.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := openParquet(in)
 	if err != nil {
 		return nil, damaged(name, err)
 	}
@@ -57,6 +57,24 @@ func newParquetDecoder(in *io.SectionReader, name string) (_ decoder, err error)
 		d.warnings = []string{fmt.Sprintf("%s: left out the columns of lists or records: %s", name, suggest.List(nested))}
 	}
 	return d, nil
+}
+
+func openParquet(in *io.SectionReader) (*parquet.File, error) {
+	if err := checkFooter(in); err != nil {
+		return nil, err
+	}
+	file, err := parquet.OpenFile(in, in.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, err
+	}
+	for _, group := range file.Metadata().RowGroups {
+		for k := range group.Columns {
+			if err := checkPages(in, &group.Columns[k].MetaData); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return file, nil
 }
 
 func (d *parquetDecoder) decode(limit int) ([]*Column, []string, error) {
