@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/indep"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm/dag"
@@ -117,7 +118,7 @@ func (e *exam) mend(ctx context.Context, graph *dag.Graph, candidates []dag.Edge
 }
 
 func (e *exam) likelihood(ctx context.Context, j int, parents []string) (mechanism.Mechanism, float64, error) {
-	m, err := e.fit(ctx, j, parents, span(0, e.values.Rows()), nil)
+	m, err := e.fit(ctx, j, parents, array.Span(0, e.values.Rows()), nil)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/indep"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/internal/parallel"
@@ -51,8 +52,8 @@ func calibrate(noise [][]float64, level float64) MechanismTest {
 	for i := range z {
 		u := normal.CDF(z[i])
 		gap = max(gap, u-float64(i)/n, float64(i+1)/n-u)
-		t.Within50 += indicator(math.Abs(u-0.5) <= 0.25) / n
-		t.Within90 += indicator(math.Abs(u-0.5) <= 0.45) / n
+		t.Within50 += array.Indicator(math.Abs(u-0.5) <= 0.25) / n
+		t.Within90 += array.Indicator(math.Abs(u-0.5) <= 0.45) / n
 	}
 	// The Dvoretzky-Kiefer-Wolfowitz bound holds at any size, and is tight where it is small.
 	t.CalibrationP = min(1, 2*math.Exp(-2*n*gap*gap))

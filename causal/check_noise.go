@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/indep"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/internal/parallel"
@@ -97,7 +98,7 @@ func (e *exam) holdOut(ctx context.Context, j int) error {
 	rows, rng := e.values.Rows(), rand.New(rand.NewPCG(e.Seed, uint64(j+1)))
 	for fold := range checkFolds {
 		from, to := fold*rows/checkFolds, (fold+1)*rows/checkFolds
-		refit, err := e.fit(ctx, j, node.Parents, slices.Concat(span(0, from), span(to, rows)), node.Mechanism)
+		refit, err := e.fit(ctx, j, node.Parents, slices.Concat(array.Span(0, from), array.Span(to, rows)), node.Mechanism)
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/mechanism"
 	"github.com/causalflow/causalflow/scm/table"
@@ -128,18 +129,11 @@ func (c Condition) read(column *table.Column, model *scm.Model) (read mechanism.
 		codes, levels := column.Categories()
 		for i, code := range codes {
 			if !math.IsNaN(code) {
-				codes[i] = indicator(strings.EqualFold(levels[int(code)], c.Value))
+				codes[i] = array.Indicator(strings.EqualFold(levels[int(code)], c.Value))
 			}
 		}
 		return mechanism.Column{Variable: mechanism.Category(column.Name(), "not "+c.Value, c.Value), Data: codes}, nil
 	}
 	read.Data, err = read.Read(column)
 	return read, err
-}
-
-func indicator(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/table"
@@ -107,7 +108,7 @@ func (c *counterfactuals) answerInParts(ctx context.Context, chunk *table.Table,
 	for from := 0; from < chunk.Rows(); from += size {
 		part := chunk
 		if size < chunk.Rows() {
-			part = chunk.Take(span(from, min(from+size, chunk.Rows())))
+			part = chunk.Take(array.Span(from, min(from+size, chunk.Rows())))
 		}
 		rows, err := c.answer(ctx, part)
 		if err != nil {
@@ -118,14 +119,6 @@ func (c *counterfactuals) answerInParts(ctx context.Context, chunk *table.Table,
 		}
 	}
 	return nil
-}
-
-func span(from, to int) []int {
-	rows := make([]int, to-from)
-	for i := range rows {
-		rows[i] = from + i
-	}
-	return rows
 }
 
 // A chunk is a table whose rows are being answered.
@@ -244,7 +237,7 @@ func (ch *chunk) answerRows(ctx context.Context, rows []int, certain bool, t *ta
 func (ch *chunk) abduct(ctx context.Context, rows []int, draws int, rng *rand.Rand) (*scm.World, error) {
 	var set []int
 	if ch.set != nil {
-		set = pick(ch.set, rows)
+		set = array.Pick(ch.set, rows)
 	}
 	return ch.model.AbductExperiments(ctx, ch.facts.Take(rows), set, draws, rng)
 }

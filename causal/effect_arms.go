@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
@@ -107,7 +108,7 @@ func together(ctx context.Context, tasks ...func() error) error {
 }
 
 func (s *study) checkArm(t float64) error {
-	rows := rowsWhere(len(s.rows), func(i int) bool { return s.shows(t, i) })
+	rows := array.Where(len(s.rows), func(i int) bool { return s.shows(t, i) })
 	if len(rows) < fewestInArm {
 		return fmt.Errorf("too few rows to compare: %d have %s = %s and an outcome", len(rows), s.Treatment, s.treatment.Spell(t))
 	}
@@ -133,7 +134,7 @@ func (s *study) fitRecording(ctx context.Context) ([]float64, error) {
 	}
 	shown := mechanism.Column{
 		Variable: mechanism.Category(s.Outcome, "missing", "recorded"),
-		Data:     perRow(len(s.rows), func(i int) float64 { return indicator(!math.IsNaN(s.outcome.Data[i])) }),
+		Data:     array.Of(len(s.rows), func(i int) float64 { return array.Indicator(!math.IsNaN(s.outcome.Data[i])) }),
 	}
 	r, err := s.regress(ctx, "recording", shown, s.outcomeParents())
 	if err != nil {
@@ -148,7 +149,7 @@ func (a *arms) fitArm(ctx context.Context, t float64, jointErrors []float64) err
 	n, level := len(a.rows), a.levels[t]
 	level.chance = chances(a.assignment, t, n)
 	level.expected = expected(a.joint.Mechanism, a.treated(t), n)
-	level.heldOut = perRow(n, func(i int) float64 { return jointErrors[i] * indicator(a.shows(t, i)) })
+	level.heldOut = array.Of(n, func(i int) float64 { return jointErrors[i] * array.Indicator(a.shows(t, i)) })
 	own := a.outcome
 	own.Data = slices.Clone(own.Data)
 	for i := range own.Data {
@@ -173,8 +174,8 @@ func (a *arms) fitArm(ctx context.Context, t float64, jointErrors []float64) err
 // fit, and not so many that the joint regression is theirs already.
 func (a *arms) standsAlone(outcomes []float64) bool {
 	const fewestOthers, nearlyAll = 10, 0.95
-	seen := observedSorted(outcomes)
-	units := a.unitsIn(rowsWhere(len(outcomes), func(i int) bool { return !math.IsNaN(outcomes[i]) }))
+	seen := array.SortedObserved(outcomes)
+	units := a.unitsIn(array.Where(len(outcomes), func(i int) bool { return !math.IsNaN(outcomes[i]) }))
 	return units >= fewestAlone && float64(len(seen)) < nearlyAll*float64(len(a.joint.rows)) &&
 		seen[0] != seen[len(seen)-fewestOthers] && seen[fewestOthers-1] != seen[len(seen)-1]
 }
@@ -193,12 +194,12 @@ func (s *study) stack(first, second []float64) float64 {
 }
 
 func blend(first, second []float64, share float64) []float64 {
-	return perRow(len(first), func(i int) float64 { return first[i] + share*(second[i]-first[i]) })
+	return array.Of(len(first), func(i int) float64 { return first[i] + share*(second[i]-first[i]) })
 }
 
 // residualsOf returns the values less their predictions, and zero where they are missing.
 func residualsOf(values, predictions []float64) []float64 {
-	return perRow(len(values), func(i int) float64 {
+	return array.Of(len(values), func(i int) float64 {
 		if math.IsNaN(values[i]) {
 			return 0
 		}
@@ -223,7 +224,7 @@ func (a *arms) inverseWeights(t float64, p cohort) []float64 {
 	}
 	size := min(float64(len(rows)), effectiveRows(p.shares))
 	limit := floats.Sum(odds) * max(0.5/math.Sqrt(size), 2/float64(len(rows)))
-	return normalised(perRow(n, func(i int) float64 { return a.weights[i] * min(odds[i], limit) }))
+	return normalised(array.Of(n, func(i int) float64 { return a.weights[i] * min(odds[i], limit) }))
 }
 
 // weigh returns weights under which the rows that show level t match the
@@ -248,7 +249,7 @@ func (a *arms) mean(t float64, p cohort) statistic {
 }
 
 func (a *arms) informs(t float64, p cohort) bool {
-	return len(rowsWhere(len(p.rows), func(k int) bool { return a.shows(t, p.rows[k]) })) >= fewestInArm
+	return len(array.Where(len(p.rows), func(k int) bool { return a.shows(t, p.rows[k]) })) >= fewestInArm
 }
 
 func (a *arms) means(_ context.Context, at []float64, p cohort) ([]statistic, error) {
@@ -265,9 +266,8 @@ func (a *arms) quantiles(_ context.Context, t float64, p cohort) ([]statistic, e
 	n := len(a.rows)
 	given := a.joint.Given(a.treated(t), n)
 	noise := noiseFor(a.joint, drawsFor(n, quantileDraws), n, rand.New(rand.NewPCG(a.Seed, noiseStream)))
-	draws := make([][]float64, len(noise))
+	draws := array.Zeros(len(noise), n)
 	for d := range draws {
-		draws[d] = make([]float64, n)
 		given.Generate(draws[d], noise[d])
 	}
 	return sample{draws, p.shares, a.weigh(t, p), a.outcome.Data}.quantiles(a.study), nil

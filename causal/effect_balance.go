@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/simd"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
@@ -42,19 +43,19 @@ func featuresOf(columns []mechanism.Column) (features []feature) {
 }
 
 func levelFeatures(column mechanism.Column) (features []feature) {
-	counts, levels := make([]int, len(column.Values)), span(0, len(column.Values))
+	counts, levels := make([]int, len(column.Values)), array.Span(0, len(column.Values))
 	for _, code := range column.Data {
 		counts[int(code)]++
 	}
 	slices.SortStableFunc(levels, func(a, b int) int { return counts[b] - counts[a] })
 	for _, level := range levels[:min(len(levels), balancedLevels)] {
-		features = append(features, feature{perRow(len(column.Data), func(i int) float64 { return indicator(int(column.Data[i]) == level) }), 1})
+		features = append(features, feature{array.Of(len(column.Data), func(i int) float64 { return array.Indicator(int(column.Data[i]) == level) }), 1})
 	}
 	return features
 }
 
 func squaresAround(centre float64, values []float64) []float64 {
-	return perRow(len(values), func(i int) float64 { return (values[i] - centre) * (values[i] - centre) })
+	return array.Of(len(values), func(i int) float64 { return (values[i] - centre) * (values[i] - centre) })
 }
 
 // A balancer adjusts weights as little as it can so that the weighted features
@@ -69,11 +70,11 @@ type balancer struct {
 }
 
 func newBalancer(start []float64, features []feature) *balancer {
-	b := &balancer{start: start, rows: rowsWhere(len(start), func(i int) bool { return start[i] > 0 })}
-	weights := pick(start, b.rows)
+	b := &balancer{start: start, rows: array.Where(len(start), func(i int) bool { return start[i] > 0 })}
+	weights := array.Pick(start, b.rows)
 	gram, weighted := mat.NewSymDense(len(features), nil), make([]float64, len(weights))
 	for j, f := range features {
-		values := pick(f.values, b.rows)
+		values := array.Pick(f.values, b.rows)
 		// The spread over all rows, since a feature may be constant in the weighted ones.
 		centre, unit := floats.Dot(values, weights), stat.PopStdDev(f.values, nil)
 		if unit <= 1e-12*max(centre, -centre) {
@@ -99,7 +100,7 @@ func (b *balancer) reach(means []float64) []float64 {
 	if b.gram == nil {
 		return constant(math.NaN(), len(b.start))
 	}
-	gaps := mat.NewVecDense(len(means), perRow(len(means), func(j int) float64 { return (means[j] - b.centres[j]) / b.unit[j] }))
+	gaps := mat.NewVecDense(len(means), array.Of(len(means), func(j int) float64 { return (means[j] - b.centres[j]) / b.unit[j] }))
 	_ = b.gram.SolveVecTo(gaps, gaps) // It only warns of a poor condition, which the slack bounds.
 	factors := constant(1, len(b.rows))
 	for j, values := range b.features {
@@ -113,7 +114,7 @@ func (b *balancer) reach(means []float64) []float64 {
 }
 
 func weightedMeans(features []feature, shares []float64) []float64 {
-	return perRow(len(features), func(j int) float64 { return floats.Dot(features[j].values, shares) })
+	return array.Of(len(features), func(j int) float64 { return floats.Dot(features[j].values, shares) })
 }
 
 // corrected is the doubly robust mean: that of a regression's predictions, plus

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
@@ -155,8 +156,8 @@ func (r run) draws(links []mechanism.Mechanism, at setting) (draws [][]float64) 
 
 // probe returns a run over a few of the rows that a cohort averages, with their shares.
 func (c *chain) probe(p cohort) (run, []float64) {
-	rows := thinned(rowsWhere(len(p.shares), func(i int) bool { return p.shares[i] > 0 }), redrawnRows)
-	return c.newRun(rows, drawsFor(len(rows), redrawnDraws)), normalised(pick(p.shares, rows))
+	rows := thinned(array.Where(len(p.shares), func(i int) bool { return p.shares[i] > 0 }), redrawnRows)
+	return c.newRun(rows, drawsFor(len(rows), redrawnDraws)), normalised(array.Pick(p.shares, rows))
 }
 
 // vary gives the statistics their values under each of the other fits.
@@ -173,7 +174,7 @@ func (c *chain) vary(ctx context.Context, statistics []statistic, values func(li
 }
 
 func (c *chain) wholeRun(budget int) run {
-	return c.newRun(span(0, len(c.rows)), drawsFor(len(c.rows), budget))
+	return c.newRun(array.Span(0, len(c.rows)), drawsFor(len(c.rows), budget))
 }
 
 func (c *chain) meansUnder(ctx context.Context, settings []setting, p cohort) ([]statistic, error) {
@@ -187,7 +188,7 @@ func (c *chain) meansUnder(ctx context.Context, settings []setting, p cohort) ([
 	}
 	probe, shares := c.probe(p)
 	return means, c.vary(ctx, means, func(links []mechanism.Mechanism) []float64 {
-		return perRow(len(settings), func(k int) float64 { return floats.Dot(probe.means(links, settings[k]), shares) })
+		return array.Of(len(settings), func(k int) float64 { return floats.Dot(probe.means(links, settings[k]), shares) })
 	})
 }
 
@@ -208,6 +209,6 @@ func (c *chain) quantiles(ctx context.Context, t float64, p cohort) ([]statistic
 	probe, shares := c.probe(p)
 	return found, c.vary(ctx, found, func(links []mechanism.Mechanism) []float64 {
 		quantile := sample{draws: probe.draws(links, setting{t, t}), shares: shares}.quantileFunction()
-		return perRow(len(found), func(k int) float64 { return quantile(c.Quantiles[k]) })
+		return array.Of(len(found), func(k int) float64 { return quantile(c.Quantiles[k]) })
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/dag"
@@ -81,8 +82,8 @@ func (s *study) joinObservations() error {
 			complete[i] = complete[i] && !math.IsNaN(code)
 		}
 	}
-	joined := rowsWhere(len(s.set), func(i int) bool { return complete[i] && (s.set[i] == "" || s.set[i] == s.Treatment) })
-	if len(joined) >= 2*len(s.rows) && !slices.Contains(pick(complete, s.rows), false) {
+	joined := array.Where(len(s.set), func(i int) bool { return complete[i] && (s.set[i] == "" || s.set[i] == s.Treatment) })
+	if len(joined) >= 2*len(s.rows) && !slices.Contains(array.Pick(complete, s.rows), false) {
 		s.rows, s.id.Route = joined, scm.ByExperiment
 	}
 	return nil
@@ -149,13 +150,13 @@ func fitConfounded(ctx context.Context, s *study, source mechanism.Source) (*cha
 			c.others[k] = []mechanism.Mechanism{fitted.Mechanism.Redraw(rng)}
 			return nil
 		}
-		factors := perRow(s.units, func(int) float64 { return rng.ExpFloat64() })
+		factors := array.Of(s.units, func(int) float64 { return rng.ExpFloat64() })
 		factor := func(row int) float64 { return factors[s.unit(row)] }
 		assignment, err := first.reweighted(ctx, false, factor)
 		if err != nil {
 			return err
 		}
-		other, err := fit(assignment, perRow(len(s.rows), func(i int) float64 { return s.weights[i] * factor(i) }))
+		other, err := fit(assignment, array.Of(len(s.rows), func(i int) float64 { return s.weights[i] * factor(i) }))
 		if err == nil {
 			c.others[k] = []mechanism.Mechanism{other.Mechanism}
 		}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
@@ -59,12 +60,12 @@ func (d *dosage) rowMeans(t float64) []float64 {
 func (d *dosage) weigh(at []float64, rows []int, shares []float64) [][]float64 {
 	const exact = 1e-6
 	centre := stat.Mean(d.treatment.Data, nil)
-	treatment := pick(d.treatment.Data, rows)
-	features := []feature{{treatment, exact}, {squaresAround(centre, treatment), 1}, {pick(d.usual, rows), exact}}
+	treatment := array.Pick(d.treatment.Data, rows)
+	features := []feature{{treatment, exact}, {squaresAround(centre, treatment), 1}, {array.Pick(d.usual, rows), exact}}
 	for _, f := range d.features {
-		features = append(features, feature{pick(f.values, rows), f.slack})
+		features = append(features, feature{array.Pick(f.values, rows), f.slack})
 	}
-	start := normalised(perRow(len(rows), func(k int) float64 { return d.weights[rows[k]] * indicator(!math.IsNaN(d.outcome.Data[rows[k]])) }))
+	start := normalised(array.Of(len(rows), func(k int) float64 { return d.weights[rows[k]] * array.Indicator(!math.IsNaN(d.outcome.Data[rows[k]])) }))
 	balancer, means := newBalancer(start, features), weightedMeans(features, shares)
 	weights := make([][]float64, len(at))
 	for k, t := range at {
@@ -77,10 +78,10 @@ func (d *dosage) weigh(at []float64, rows []int, shares []float64) [][]float64 {
 func (d *dosage) means(ctx context.Context, at []float64, p cohort) ([]statistic, error) {
 	means := make([]statistic, len(at))
 	recorded := slices.DeleteFunc(slices.Clone(p.rows), func(i int) bool { return math.IsNaN(d.outcome.Data[i]) })
-	if len(recorded) < fewestStudyRows || stat.Variance(pick(d.treatment.Data, recorded), nil) == 0 {
+	if len(recorded) < fewestStudyRows || stat.Variance(array.Pick(d.treatment.Data, recorded), nil) == 0 {
 		return slices.Repeat([]statistic{{value: math.NaN()}}, len(at)), nil
 	}
-	for k, some := range d.weigh(at, p.rows, pick(p.shares, p.rows)) {
+	for k, some := range d.weigh(at, p.rows, array.Pick(p.shares, p.rows)) {
 		weights := make([]float64, len(d.rows))
 		for place, row := range p.rows {
 			weights[row] = some[place]
@@ -88,13 +89,13 @@ func (d *dosage) means(ctx context.Context, at []float64, p cohort) ([]statistic
 		means[k] = corrected(d.rowMeans(at[k]), p.shares, weights, d.residuals, d.heldOut)
 	}
 	// Another fit would move the answer only by the part of its shape that the weights cannot balance.
-	averaged := rowsWhere(len(p.shares), func(i int) bool { return p.shares[i] > 0 })
+	averaged := array.Where(len(p.shares), func(i int) bool { return p.shares[i] > 0 })
 	rows := slices.Compact(slices.Sorted(slices.Values(slices.Concat(thinned(recorded, redrawnRows), thinned(averaged, redrawnRows)))))
-	shares := normalised(pick(p.shares, rows))
+	shares := normalised(array.Pick(p.shares, rows))
 	weights, parents := d.weigh(at, rows, shares), valuesOf(pickColumns(d.outcomeParents(), rows))
 	return means, d.vary(ctx, means, func(links []mechanism.Mechanism) []float64 {
 		fitted := expected(links[0], parents, len(rows))
-		return perRow(len(at), func(k int) float64 {
+		return array.Of(len(at), func(k int) float64 {
 			set := append([][]float64{constant(at[k], len(rows))}, parents[1:]...)
 			return floats.Dot(expected(links[0], set, len(rows)), shares) - floats.Dot(fitted, weights[k])
 		})

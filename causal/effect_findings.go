@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
@@ -38,7 +39,7 @@ type cohort struct {
 
 func (s *study) cohort(member func(row int) bool, treatedAt *float64) cohort {
 	shares := s.among(func(i int) bool { return member(i) && (treatedAt == nil || s.treatment.Data[i] == *treatedAt) })
-	return cohort{rowsWhere(len(s.rows), member), treatedAt, shares}
+	return cohort{array.Where(len(s.rows), member), treatedAt, shares}
 }
 
 // asked returns the cohort that the question averages over, among some members.
@@ -95,7 +96,7 @@ func (s *study) chooseGroups() error {
 		return nil
 	}
 	by := s.grouping()
-	seen := observedSorted(by.Data)
+	seen := array.SortedObserved(by.Data)
 	cuts := slices.Compact(slices.Clone(seen))
 	whole := by.IsText() || len(cuts) <= mostWholeGroups
 	if !whole {
@@ -125,7 +126,7 @@ func (s *study) chooseDoses() error {
 	if !s.Curve {
 		return nil
 	}
-	seen := observedSorted(s.treatment.Data)
+	seen := array.SortedObserved(s.treatment.Data)
 	if s.doses = slices.Compact(slices.Clone(seen)); len(s.doses) > MaxGroups && s.treatment.IsText() {
 		return fmt.Errorf("%q has %d levels, and --curve takes at most %d; merge some", s.Treatment, len(s.doses), MaxGroups)
 	}
@@ -142,7 +143,7 @@ func (s *study) chooseDoses() error {
 	if s.treatment.Type == mechanism.Count {
 		digits = 1
 	}
-	s.doses = slices.Compact(perRow(curvePoints, func(k int) float64 {
+	s.doses = slices.Compact(array.Of(curvePoints, func(k int) float64 {
 		return math.Round((low+(high-low)*float64(k)/(curvePoints-1))*digits) / digits
 	}))
 	return nil

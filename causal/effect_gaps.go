@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/dag"
@@ -67,7 +68,7 @@ func (s *study) filled(ctx context.Context) ([]*study, error) {
 	if keepOutcome && len(gappy) == 1 && gappy[0].Name == s.Outcome {
 		return []*study{s}, nil
 	}
-	incomplete := rowsWhere(len(s.rows), func(i int) bool {
+	incomplete := array.Where(len(s.rows), func(i int) bool {
 		return slices.ContainsFunc(gappy, func(c mechanism.Column) bool { return math.IsNaN(c.Data[i]) })
 	})
 	s.fillings = min(max(100*len(incomplete)/len(s.rows), fewestFillings), mostFillings)
@@ -129,7 +130,7 @@ func (s *study) fitImputer(ctx context.Context, witnesses []mechanism.Column) (*
 		if at := slices.Index(affected, c.Name); at >= 0 {
 			return 2 + at
 		}
-		return int(indicator(hasGaps(c)))
+		return array.Count(hasGaps(c))
 	}
 	slices.SortStableFunc(columns, func(a, b mechanism.Column) int { return place(a) - place(b) })
 	var edges []dag.Edge

@@ -6,6 +6,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/causalflow/causalflow/internal/array"
 )
 
 // A statistic is a value with what its error is made of, so that sums and
@@ -49,7 +51,7 @@ func addScaled(a []float64, factor float64, b []float64) []float64 {
 // average is the mean of the values under weights that sum to one.
 func average(values, shares []float64) statistic {
 	mean := floats.Dot(values, shares)
-	return statistic{value: mean, influence: perRow(len(values), func(i int) float64 { return shares[i] * (values[i] - mean) })}
+	return statistic{value: mean, influence: array.Of(len(values), func(i int) float64 { return shares[i] * (values[i] - mean) })}
 }
 
 // byUnit sums the rows' values within each cluster.

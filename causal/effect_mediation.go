@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
@@ -33,7 +34,7 @@ func (a *arms) mediation(ctx context.Context, p cohort) (*Mediation, error) {
 		}
 	}
 	predicted, heldOutGaps := switched, make([]float64, n)
-	if seen := observedSorted(shown.Data); seen[0] < seen[len(seen)-1] {
+	if seen := array.SortedObserved(shown.Data); seen[0] < seen[len(seen)-1] {
 		nested, heldOut, err := a.regressMean(ctx, "crossed", shown, a.covariates)
 		if err != nil {
 			return nil, err

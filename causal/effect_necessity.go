@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/causalflow/causalflow/internal/array"
 )
 
 // A stratum is the rows that got one treatment, with their chance of the outcome under each of the two.
@@ -19,7 +21,7 @@ func (a *arms) stratum(p cohort) stratum {
 	// The net effect falls short of the share caused by the share prevented.
 	from, to := a.rowMeans(a.from), a.rowMeans(a.to)
 	s.caused = s.to.minus(s.from)
-	s.caused.value += floats.Dot(p.shares, perRow(len(from), func(i int) float64 { return max(from[i]-to[i], 0) }))
+	s.caused.value += floats.Dot(p.shares, array.Of(len(from), func(i int) float64 { return max(from[i]-to[i], 0) }))
 	without, with := confine(s.from.value, 0, 1), confine(s.to.value, 0, 1)
 	s.bounds = Interval{max(with-without, 0), min(with, 1-without)}
 	return s
@@ -32,7 +34,7 @@ func (a *arms) causation() *Causation {
 	one := statistic{value: 1}
 	whole := a.stratum(a.everyone())
 	if !a.OnTreated && len(a.treatment.Values) == 2 {
-		share := floats.Dot(a.everyone().shares, perRow(len(a.rows), func(i int) float64 { return indicator(a.treatment.Data[i] == a.to) }))
+		share := floats.Dot(a.everyone().shares, array.Of(len(a.rows), func(i int) float64 { return array.Indicator(a.treatment.Data[i] == a.to) }))
 		whole.bounds.Low = share*treated.bounds.Low + (1-share)*untreated.bounds.Low
 		whole.bounds.High = share*treated.bounds.High + (1-share)*untreated.bounds.High
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
@@ -34,10 +35,10 @@ func (s *study) overlap(assignment mechanism.Conditional, p cohort) (*Overlap, e
 		rare, absent := judge(assignment, t)
 		for i := range n {
 			o.marks[i] = o.marks[i] || rare(i)
-			unseen[i] = max(unseen[i], indicator(absent(i)))
+			unseen[i] = max(unseen[i], array.Indicator(absent(i)))
 		}
 	}
-	o.Unsupported = floats.Dot(p.shares, perRow(n, func(i int) float64 { return indicator(o.marks[i]) }))
+	o.Unsupported = floats.Dot(p.shares, array.Of(n, func(i int) float64 { return array.Indicator(o.marks[i]) }))
 	o.Poor = o.Unsupported > poorOverlap
 	pair := fmt.Sprintf("%s = %s and %s", s.Treatment, s.treatment.Spell(s.from), s.treatment.Spell(s.to))
 	if share := floats.Dot(p.shares, unseen); share > tolerated && !s.Extrapolate && !s.notes.settled {
@@ -58,8 +59,8 @@ func (s *study) overlap(assignment mechanism.Conditional, p cohort) (*Overlap, e
 // judgeLevel finds a level absent from rows that were less likely to get it than any that did.
 func (s *study) judgeLevel(assignment mechanism.Conditional, t float64) (rare, absent func(row int) bool) {
 	chance := chances(assignment, t, len(s.rows))
-	got := rowsWhere(len(s.rows), func(i int) bool { return s.treatment.Data[i] == t })
-	share, least := float64(len(got))/float64(len(s.rows)), slices.Min(pick(chance, got))
+	got := array.Where(len(s.rows), func(i int) bool { return s.treatment.Data[i] == t })
+	share, least := float64(len(got))/float64(len(s.rows)), slices.Min(array.Pick(chance, got))
 	absent = func(i int) bool { return chance[i] < min(least, share/4) }
 	return func(i int) bool { return chance[i] < min(unlikelyLevel, share/8) }, absent
 }

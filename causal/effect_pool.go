@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/causalflow/causalflow/internal/array"
 )
 
 // numbers lists the findings' estimates, and their numbers that have no interval.
@@ -81,7 +83,7 @@ func (s *study) pool(all []*Findings) *Findings {
 // each side by itself, since an interval need not be symmetric.
 func (s *study) rubin(versions []Estimate) Estimate {
 	count := float64(len(versions))
-	value, between := stat.MeanVariance(perRow(len(versions), func(k int) float64 { return versions[k].Value }), nil)
+	value, between := stat.MeanVariance(array.Of(len(versions), func(k int) float64 { return versions[k].Value }), nil)
 	between *= 1 + 1/count
 	var within, below, above float64
 	for _, e := range versions {

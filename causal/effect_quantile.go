@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+
+	"github.com/causalflow/causalflow/internal/array"
 )
 
 // quantileDraws is about how many simulated outcomes a distribution rests on.
@@ -69,13 +71,13 @@ func (x sample) below(limit float64) statistic {
 	modelled := make([]float64, len(x.shares))
 	for _, draw := range x.draws {
 		for i, y := range draw {
-			modelled[i] += indicator(y <= limit) / float64(len(x.draws))
+			modelled[i] += array.Indicator(y <= limit) / float64(len(x.draws))
 		}
 	}
 	if x.weights == nil {
 		return average(modelled, x.shares)
 	}
-	residuals := perRow(len(modelled), func(i int) float64 { return indicator(x.outcomes[i] <= limit) - modelled[i] })
+	residuals := array.Of(len(modelled), func(i int) float64 { return array.Indicator(x.outcomes[i] <= limit) - modelled[i] })
 	return corrected(modelled, x.shares, x.weights, residuals, residuals)
 }
 

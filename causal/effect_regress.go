@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -42,12 +43,12 @@ type regression struct {
 // regress fits the child in the rows where it is not missing. An earlier pass's
 // fit for the same purpose lends its structure.
 func (s *study) regress(ctx context.Context, purpose string, child mechanism.Column, parents []mechanism.Column) (r *regression, err error) {
-	r = &regression{rows: rowsWhere(len(child.Data), func(i int) bool { return !math.IsNaN(child.Data[i]) })}
+	r = &regression{rows: array.Where(len(child.Data), func(i int) bool { return !math.IsNaN(child.Data[i]) })}
 	columns := pickColumns(append([]mechanism.Column{child}, parents...), r.rows)
 	r.child, r.parents = columns[0], columns[1:]
 	r.purpose = purpose + "\x00" + child.Name + "\x00" + s.OutcomeLevel
 	s.notes.Lock()
-	r.options = mechanism.Options{Family: cmp.Or(s.Families[child.Name], s.Family), Weights: pick(s.weights, r.rows), Seed: s.Seed, Like: s.notes.fits[r.purpose]}
+	r.options = mechanism.Options{Family: cmp.Or(s.Families[child.Name], s.Family), Weights: array.Pick(s.weights, r.rows), Seed: s.Seed, Like: s.notes.fits[r.purpose]}
 	s.notes.Unlock()
 	if err := s.discount(ctx, r); err != nil {
 		return nil, err
@@ -104,7 +105,7 @@ func (s *study) discount(ctx context.Context, r *regression) error {
 func (r *regression) reweighted(ctx context.Context, meanOnly bool, factor func(row int) float64) (mechanism.Mechanism, error) {
 	options := r.options
 	options.Like = r.Mechanism
-	options.Weights = perRow(len(r.rows), func(k int) float64 { return r.options.Weights[k] * factor(r.rows[k]) })
+	options.Weights = array.Of(len(r.rows), func(k int) float64 { return r.options.Weights[k] * factor(r.rows[k]) })
 	return r.fit(ctx, options, meanOnly)
 }
 
@@ -121,7 +122,7 @@ func (s *study) unitsIn(rows []int) int {
 	if s.clusters == nil {
 		return len(rows)
 	}
-	return len(slices.Compact(slices.Sorted(slices.Values(pick(s.clusters, rows)))))
+	return len(slices.Compact(slices.Sorted(slices.Values(array.Pick(s.clusters, rows)))))
 }
 
 // heldOut returns each fitted row's error under a fit that did not see its
@@ -134,11 +135,11 @@ func (s *study) heldOut(ctx context.Context, r *regression) ([]float64, error) {
 		blind := r.Mechanism
 		if len(r.rows) <= foldedRows || s.clusters != nil {
 			// If a fold holds all the variation there is, nothing can be fitted without it.
-			if refit, err := r.reweighted(ctx, true, func(row int) float64 { return indicator(!left(row)) }); err == nil {
+			if refit, err := r.reweighted(ctx, true, func(row int) float64 { return array.Indicator(!left(row)) }); err == nil {
 				blind = refit
 			}
 		}
-		places := rowsWhere(len(r.rows), func(k int) bool { return left(r.rows[k]) })
+		places := array.Where(len(r.rows), func(k int) bool { return left(r.rows[k]) })
 		for at, mean := range expected(blind, valuesOf(pickColumns(r.parents, places)), len(places)) {
 			residuals[r.rows[places[at]]] = r.child.Data[places[at]] - mean
 		}
@@ -153,7 +154,7 @@ func (s *study) redrawn(ctx context.Context, regressions []*regression, k int) (
 	rng := rand.New(rand.NewPCG(s.Seed, redrawStream|uint64(k)))
 	var factors []float64
 	if _, plain := regressions[len(regressions)-1].Mechanism.(withMean); plain || s.clusters != nil || s.Weights != "" {
-		factors = perRow(s.units, func(int) float64 { return rng.ExpFloat64() })
+		factors = array.Of(s.units, func(int) float64 { return rng.ExpFloat64() })
 	}
 	drawn := make([]mechanism.Mechanism, len(regressions))
 	for j, r := range regressions {
@@ -194,10 +195,7 @@ func drawsFor(rows, budget int) int { return 2 * min(max(budget/rows/2, 1), 16) 
 // stratified returns standard normal noise as noise[draw][row]. A row's draws
 // are spread evenly and mirror each other, so they average far better than chance.
 func stratified(draws, rows int, rng *rand.Rand) [][]float64 {
-	noise, strata := make([][]float64, draws), span(0, draws/2)
-	for d := range noise {
-		noise[d] = make([]float64, rows)
-	}
+	noise, strata := array.Zeros(draws, rows), array.Span(0, draws/2)
 	for i := range rows {
 		rng.Shuffle(len(strata), func(a, b int) { strata[a], strata[b] = strata[b], strata[a] })
 		for d, stratum := range strata {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/dag"
 	"github.com/causalflow/causalflow/scm/table"
@@ -190,7 +191,7 @@ func (s *study) result(found *Findings) *EffectResult {
 	if o := r.Overlap; o != nil {
 		o.Propensity = s.spread(o.Propensity)
 		if slices.Contains(o.marks, true) {
-			marks := perRow(len(o.marks), func(i int) float64 { return indicator(o.marks[i]) })
+			marks := array.Of(len(o.marks), func(i int) float64 { return array.Indicator(o.marks[i]) })
 			r.Table = r.Table.Append(table.NumberColumn("unsupported", s.spread(marks)))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/suggest"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/dag"
@@ -80,15 +81,15 @@ func (s *study) identify() (err error) {
 	}
 	downstream := s.onPaths()
 	usable := func(i int) bool { return !slices.Contains(downstream, set[i]) }
-	randomised := rowsWhere(len(set), func(i int) bool { return set[i] == s.Treatment })
+	randomised := array.Where(len(set), func(i int) bool { return set[i] == s.Treatment })
 	experimental := false
 	switch {
 	case s.adjusts() || s.id.Route == dag.NoEffect:
-		s.rows = rowsWhere(len(set), usable)
+		s.rows = array.Where(len(set), usable)
 	case len(randomised) >= fewestExperimental:
 		s.rows, experimental, err = randomised, true, s.identifyByExperiment()
 	default:
-		s.rows = rowsWhere(len(set), func(i int) bool { return usable(i) && set[i] != s.Treatment })
+		s.rows = array.Where(len(set), func(i int) bool { return usable(i) && set[i] != s.Treatment })
 	}
 	if s.set = set; err != nil {
 		return err

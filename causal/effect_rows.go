@@ -6,58 +6,18 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
-func perRow(rows int, value func(i int) float64) []float64 {
-	values := make([]float64, rows)
-	for i := range values {
-		values[i] = value(i)
-	}
-	return values
-}
-
-func rowsWhere(rows int, test func(i int) bool) []int {
-	var passed []int
-	for i := range rows {
-		if test(i) {
-			passed = append(passed, i)
-		}
-	}
-	return passed
-}
-
-func pick[T any](values []T, rows []int) []T {
-	picked := make([]T, len(rows))
-	for k, row := range rows {
-		picked[k] = values[row]
-	}
-	return picked
-}
-
 func namesOf(columns []mechanism.Column) []string {
-	names := make([]string, len(columns))
-	for j, column := range columns {
-		names[j] = column.Name
-	}
-	return names
-}
-
-// observedSorted returns the values that are not missing, in ascending order.
-func observedSorted(values []float64) []float64 {
-	seen := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
-	slices.Sort(seen)
-	return seen
+	return array.Map(columns, func(c mechanism.Column) string { return c.Name })
 }
 
 func constant(value float64, rows int) []float64 { return slices.Repeat([]float64{value}, rows) }
 
 func valuesOf(columns []mechanism.Column) [][]float64 {
-	values := make([][]float64, len(columns))
-	for j, column := range columns {
-		values[j] = column.Data
-	}
-	return values
+	return array.Map(columns, func(c mechanism.Column) []float64 { return c.Data })
 }
 
 // pickColumns returns the columns in the given rows, which are ascending.
@@ -65,7 +25,7 @@ func pickColumns(columns []mechanism.Column, rows []int) []mechanism.Column {
 	picked := slices.Clone(columns)
 	for j, column := range columns {
 		if len(rows) < len(column.Data) {
-			picked[j].Data = pick(column.Data, rows)
+			picked[j].Data = array.Pick(column.Data, rows)
 		}
 	}
 	return picked

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/simd"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
@@ -23,8 +24,8 @@ const (
 // effect. That is exact for a continuous treatment, and to two moments for a discrete one.
 func (s *study) sensitivity(assignment mechanism.Conditional, outcome mechanism.Mechanism, effect Estimate) *Sensitivity {
 	all := s.everyone().shares
-	rows := thinned(rowsWhere(len(all), func(i int) bool { return all[i] > 0 }), sensitivityRows)
-	shares, n := normalised(pick(all, rows)), len(rows)
+	rows := thinned(array.Where(len(all), func(i int) bool { return all[i] > 0 }), sensitivityRows)
+	shares, n := normalised(array.Pick(all, rows)), len(rows)
 	noise := stratified(drawsFor(n, quantileDraws), n, rand.New(rand.NewPCG(s.Seed, noiseStream)))
 	behind := func(values []float64) func(rho float64, k int) (mean, sd float64) {
 		mean, variance := noiseBehind(assignment, values)
@@ -54,7 +55,7 @@ func (s *study) sensitivity(assignment mechanism.Conditional, outcome mechanism.
 	from, to := meanAt(s.from), meanAt(s.to)
 	unconfounded := to(0) - from(0)
 	// With two levels, a positive correlation is one with getting To, whichever sorts first.
-	toward := 1 - 2*indicator(len(s.treatment.Values) == 2 && s.to < s.from)
+	toward := 1 - 2*array.Indicator(len(s.treatment.Values) == 2 && s.to < s.from)
 	result := new(Sensitivity)
 	for step := 1 - correlationSteps; step < correlationSteps; step++ {
 		rho := float64(step) / correlationSteps

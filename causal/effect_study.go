@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/suggest"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/dag"
@@ -91,7 +92,7 @@ func newStudy(data *table.Table, graph *dag.Graph, opts EffectOptions) (s *study
 // for every table, their chance error would be the same too, and never average out.
 func (s *study) stirSeed() {
 	for i, y := range s.outcome.Data[1:] {
-		s.Seed = 31*s.Seed + uint64(indicator(y > s.outcome.Data[i]))
+		s.Seed = 31*s.Seed + uint64(array.Indicator(y > s.outcome.Data[i]))
 	}
 }
 
@@ -150,7 +151,7 @@ func (s *study) readWeights() error {
 		all = slices.Repeat([]float64{1}, s.data.Rows())
 	}
 	s.rows = slices.DeleteFunc(s.rows, func(row int) bool { return all[row] == 0 })
-	if s.weights = pick(all, s.rows); len(s.rows) < fewestStudyRows {
+	if s.weights = array.Pick(all, s.rows); len(s.rows) < fewestStudyRows {
 		return fmt.Errorf("too few rows to estimate an effect: %d can be used, and it needs at least %d", len(s.rows), fewestStudyRows)
 	}
 	return nil
@@ -237,7 +238,7 @@ func (s *study) addRegime() {
 		return
 	}
 	causes := s.graph.Ancestors(s.Outcome)
-	cells := pick(s.set, s.rows)
+	cells := array.Pick(s.set, s.rows)
 	for i, name := range cells {
 		if name == s.Treatment || !slices.Contains(causes, name) {
 			cells[i] = s.Treatment
@@ -258,7 +259,7 @@ func (s *study) checkDependence() error {
 
 // readContrast settles the two values to compare, and the outcome's level.
 func (s *study) readContrast() (err error) {
-	seen := observedSorted(s.treatment.Data)
+	seen := array.SortedObserved(s.treatment.Data)
 	switch t := s.treatment; {
 	case len(t.Values) == 2:
 		s.from, s.to = baselineFirst(t.Variable)
@@ -355,9 +356,9 @@ func (s *study) atLevel(level string) *study {
 	binary := *s
 	binary.OutcomeLevel = level
 	binary.outcome.Variable = mechanism.Variable{Name: s.outcome.Name, Type: mechanism.Binary, Values: []float64{0, 1}}
-	binary.outcome.Data = perRow(len(s.rows), func(i int) float64 {
+	binary.outcome.Data = array.Of(len(s.rows), func(i int) float64 {
 		if y := s.outcome.Data[i]; !math.IsNaN(y) {
-			return indicator(y == value)
+			return array.Indicator(y == value)
 		}
 		return math.NaN()
 	})
@@ -366,7 +367,7 @@ func (s *study) atLevel(level string) *study {
 
 // among returns weights that sum to one over the rows that meet the test, or nil if none does.
 func (s *study) among(test func(i int) bool) []float64 {
-	shares := perRow(len(s.rows), func(i int) float64 { return s.weights[i] * indicator(test(i)) })
+	shares := array.Of(len(s.rows), func(i int) float64 { return s.weights[i] * array.Indicator(test(i)) })
 	total := floats.Sum(shares)
 	if total == 0 {
 		return nil

@@ -10,6 +10,7 @@ import (
 	"sort"
 	"sync/atomic"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -97,7 +98,7 @@ func Explain(ctx context.Context, model *scm.Model, data *table.Table, outcome s
 func rank(outcomes, sample []float64, opts ExplainOptions) ([]Attribution, error) {
 	rows := opts.Rows
 	if rows == nil {
-		rows = span(0, len(outcomes))
+		rows = array.Span(0, len(outcomes))
 	}
 	slices.Sort(sample)
 	var ranked []Attribution

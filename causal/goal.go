@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
@@ -115,7 +116,7 @@ func (s *search) meets(after scm.Values) []bool {
 	for draws := range slices.Chunk(after[s.outcome], s.draws) {
 		holding := 0.0
 		for _, y := range draws {
-			holding += indicator(s.holds(y))
+			holding += array.Indicator(s.holds(y))
 		}
 		met = append(met, quantity && s.holds(meanOf(draws)) || !quantity && 2*holding > float64(s.draws))
 	}

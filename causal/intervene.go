@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/table"
 )
@@ -75,15 +76,15 @@ func (p *policy) describe(u *units) (d *Distribution, err error) {
 	// The summary is of the whole population, whether or not the policy reached a unit.
 	t := p.newTally()
 	t.rows = len(u.targeted)
-	t.record(&batch{rows: span(0, t.rows), draws: 1, before: u.before, after: u.after, unsupported: u.unsupported})
+	t.record(&batch{rows: array.Span(0, t.rows), draws: 1, before: u.before, after: u.after, unsupported: u.unsupported})
 	if d.Summary, err = p.summarise(t); err != nil {
 		return nil, err
 	}
 	marks := make([]float64, t.rows)
 	d.Targeted = 0
 	for i := range marks {
-		marks[i] = indicator(u.unsupported[i])
-		d.Targeted += int(indicator(u.targeted[i]))
+		marks[i] = array.Indicator(u.unsupported[i])
+		d.Targeted += array.Count(u.targeted[i])
 	}
 	if d.Unsupported > 0 {
 		d.After = d.After.Append(table.NumberColumn("unsupported", marks))

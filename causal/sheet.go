@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/mechanism"
 	"github.com/causalflow/causalflow/scm/table"
@@ -75,7 +76,7 @@ func (c *answerColumn) addUncertainty(interval bool) {
 		chance := slices.Clone(c.values)
 		for i, x := range chance {
 			if !math.IsNaN(x) {
-				chance[i] = indicator(x == level || len(shown) == 1)
+				chance[i] = array.Indicator(x == level || len(shown) == 1)
 			}
 		}
 		c.chances = append(c.chances, chance)
@@ -85,13 +86,13 @@ func (c *answerColumn) addUncertainty(interval bool) {
 func (s *sheet) record(b *batch) {
 	for i, row := range b.rows {
 		for k := 0; k < s.copies && s.reached != nil; k++ {
-			s.reached[row*s.copies+k] = indicator(b.reached[i])
+			s.reached[row*s.copies+k] = array.Indicator(b.reached[i])
 		}
 		if s.sampled {
 			s.recordDraws(b, i)
 			continue
 		}
-		s.unsupported[row] = indicator(b.mostlyUnsupported(i))
+		s.unsupported[row] = array.Indicator(b.mostlyUnsupported(i))
 		for _, c := range s.columns {
 			c.record(row, b.after[c.index][i*b.draws:][:b.draws])
 		}
@@ -101,7 +102,7 @@ func (s *sheet) record(b *batch) {
 func (s *sheet) recordDraws(b *batch, i int) {
 	for k := range s.copies {
 		unit, line := i*b.draws+k%b.draws, b.rows[i]*s.copies+k
-		s.unsupported[line] = indicator(b.unsupported[unit])
+		s.unsupported[line] = array.Indicator(b.unsupported[unit])
 		for _, c := range s.columns {
 			c.values[line] = b.after[c.index][unit]
 		}
@@ -111,7 +112,7 @@ func (s *sheet) recordDraws(b *batch, i int) {
 func (b *batch) mostlyUnsupported(i int) bool {
 	outside := 0.0
 	for _, unsupported := range b.unsupported[i*b.draws:][:b.draws] {
-		outside += indicator(unsupported)
+		outside += array.Indicator(unsupported)
 	}
 	return 2*outside >= float64(b.draws)
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
@@ -92,8 +93,8 @@ func (p *policy) newTally() *tally {
 func (t *tally) record(b *batch) {
 	t.targeted += len(b.rows)
 	for i := range b.rows {
-		t.unsupported += int(indicator(b.mostlyUnsupported(i)))
-		t.reached += int(indicator(b.reached != nil && b.reached[i]))
+		t.unsupported += array.Count(b.mostlyUnsupported(i))
+		t.reached += array.Count(b.reached != nil && b.reached[i])
 	}
 	for a := range t.variables {
 		v := &t.variables[a]

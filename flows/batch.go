@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/causalflow/causalflow/flows/ad"
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/internal/simd"
 )
@@ -66,7 +67,7 @@ func (f *Flow) Sample(ctx context.Context, n int, given [][]float64, rng *rand.R
 	if n < 0 {
 		return nil, fmt.Errorf("cannot draw %d rows", n)
 	}
-	noise := newColumns(f.Dim()+f.Padding, n)
+	noise := array.Zeros(f.Dim()+f.Padding, n)
 	for i := range n { // row by row, so that a longer sample starts with a shorter one
 		for _, column := range noise {
 			column[i] = f.Base.Draw(rng)
@@ -108,7 +109,7 @@ func (f *Flow) mapRows(ctx context.Context, x, given [][]float64, inputs, output
 	if err != nil {
 		return nil, err
 	}
-	out := newColumns(outputs, rows)
+	out := array.Zeros(outputs, rows)
 	tile := tileRows
 	if f.Dim() <= fewDimensions {
 		tile *= 2
@@ -125,14 +126,6 @@ func (f *Flow) mapRows(ctx context.Context, x, given [][]float64, inputs, output
 		y.Store(out, from)
 		return nil
 	})
-}
-
-func newColumns(columns, rows int) [][]float64 {
-	out := make([][]float64, columns)
-	for j := range out {
-		out[j] = make([]float64, rows)
-	}
-	return out
 }
 
 // checkTable returns the number of rows.

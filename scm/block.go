@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/causalflow/causalflow/flows/catalog"
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/scm/dag"
 )
@@ -118,7 +119,9 @@ func (b *block) factorise() error {
 }
 
 // noises gathers the members' noises, without copying them.
-func (b *block) noises(all [][][]float64) [][]float64 { return slices.Concat(take(all, b.members)...) }
+func (b *block) noises(all [][][]float64) [][]float64 {
+	return slices.Concat(array.Pick(all, b.members)...)
+}
 
 // whitened returns L⁻¹ times the noises.
 func (b *block) whitened(noises [][]float64) [][]float64 {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/suggest"
 	"github.com/causalflow/causalflow/scm/dag"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -82,7 +83,7 @@ func (f *fitter) takeFamilies(variables, rows []int) Values {
 	for _, j := range variables {
 		for _, member := range f.family(j) {
 			if values[member] == nil {
-				values[member] = take(f.values[member], rows)
+				values[member] = array.Pick(f.values[member], rows)
 			}
 		}
 	}
@@ -134,7 +135,7 @@ func (f *fitter) tiedCasesOf(t *ties) (*tiedCases, error) {
 		f.model.warnf("%q has a hidden cause, so its mechanism is smooth and not %s", t.child, c.opts.Family)
 	}
 	if c.values = f.takeFamilies(read, c.rows); f.weights != nil {
-		c.opts.Weights = take(f.weights, c.rows)
+		c.opts.Weights = array.Pick(f.weights, c.rows)
 	}
 	return c, nil
 }
@@ -183,7 +184,7 @@ func (c *tiedCases) fit(ctx context.Context) error {
 
 func (c *tiedCases) source(j int) mechanism.Source {
 	n := &c.fitter.model.nodes[j]
-	s := mechanism.Source{Column: c.fitter.column(j, c.values), Mechanism: n.Mechanism, Parents: take(c.values, n.parents)}
+	s := mechanism.Source{Column: c.fitter.column(j, c.values), Mechanism: n.Mechanism, Parents: array.Pick(c.values, n.parents)}
 	if c.fitter.set != nil {
 		for _, row := range c.rows {
 			s.Set = append(s.Set, c.fitter.set[row] == j)

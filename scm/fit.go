@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm/dag"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -193,10 +194,10 @@ func (f *fitter) take(j int, rows []int) *cases {
 	}
 	c := &cases{values: make(Values, len(f.values))}
 	for _, member := range f.family(j) {
-		c.values[member] = take(f.values[member], rows)
+		c.values[member] = array.Pick(f.values[member], rows)
 	}
 	if f.weights != nil {
-		c.weights = take(f.weights, rows)
+		c.weights = array.Pick(f.weights, rows)
 	}
 	return c
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/parallel"
 )
 
@@ -23,7 +24,7 @@ func (f *fitter) hasGaps(j int) bool {
 
 // borrow fills a column's gaps with values from elsewhere in the donor.
 func borrow(column, donor []float64) {
-	donor = slices.DeleteFunc(slices.Clone(donor), math.IsNaN)
+	donor = array.Observed(donor)
 	rng := rand.New(rand.NewPCG(0, uint64(len(donor))))
 	for i, x := range column {
 		if math.IsNaN(x) {
@@ -95,7 +96,7 @@ func (f *fitter) impute(ctx context.Context, rows []int, fillings int, round uin
 	return filled, parallel.Tiles(ctx, len(rows), imputeTile, func(from, to int) error {
 		var set []int
 		if f.set != nil {
-			set = take(f.set, rows[from:to])
+			set = array.Pick(f.set, rows[from:to])
 		}
 		rng := rand.New(rand.NewPCG(f.Seed, round<<40|uint64(from)))
 		w, err := f.model.AbductExperiments(ctx, f.values.Take(rows[from:to]), set, fillings, rng)
@@ -132,7 +133,7 @@ func (f *fitter) imputedCases(j int, rows []int, filled Values) *cases {
 	_, complete := f.observedRows(j)
 	c := &cases{values: make(Values, len(f.values))}
 	for _, member := range f.family(j) {
-		c.values[member] = append(take(f.values[member], complete), take(filled[member], units)...)
+		c.values[member] = append(array.Pick(f.values[member], complete), array.Pick(filled[member], units)...)
 	}
 	for _, row := range complete {
 		c.weights = append(c.weights, f.weight(row))

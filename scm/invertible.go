@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/causalflow/causalflow/flows"
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
@@ -26,7 +27,7 @@ func (m *Model) ToNoise(ctx context.Context, x, _ [][]float64) (noise [][]float6
 		if err := n.checkInvertible(x[j]); err != nil {
 			return nil, nil, err
 		}
-		own, part, err := mechanism.AsFlow(n.Mechanism).ToNoise(ctx, x[j:j+1], take(x, n.parents))
+		own, part, err := mechanism.AsFlow(n.Mechanism).ToNoise(ctx, x[j:j+1], array.Pick(x, n.parents))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -42,7 +43,7 @@ func (m *Model) FromNoise(ctx context.Context, noise, _ [][]float64) (x [][]floa
 		return nil, err
 	}
 	for j, n := range m.nodes {
-		values, err := mechanism.AsFlow(n.Mechanism).FromNoise(ctx, noise[j:j+1], take(x, n.parents))
+		values, err := mechanism.AsFlow(n.Mechanism).FromNoise(ctx, noise[j:j+1], array.Pick(x, n.parents))
 		if err != nil {
 			return nil, fmt.Errorf("%q: %w", n.Name, err)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/causalflow/causalflow/flows"
 	"github.com/causalflow/causalflow/flows/catalog"
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/suggest"
 	"github.com/causalflow/causalflow/scm/dag"
 )
@@ -96,13 +97,13 @@ func (f *fitter) fitJoint(ctx context.Context, b *block, rng *rand.Rand) error {
 		draws = candidates
 	}
 	if most := min(mostJointRows, candidateCells/(draws*b.dims)); len(rows) > most {
-		rows = take(rows, rng.Perm(len(rows))[:most])
+		rows = array.Pick(rows, rng.Perm(len(rows))[:most])
 	}
 	weights := make([]float64, len(rows))
 	for i, row := range rows {
 		weights[i] = f.weight(row)
 	}
-	w := f.model.Assume(f.takeFamilies(b.members, take(rows, RepeatEach(len(rows), draws))), rng)
+	w := f.model.Assume(f.takeFamilies(b.members, array.Pick(rows, RepeatEach(len(rows), draws))), rng)
 	w.draws = draws
 	for _, j := range b.members {
 		w.Noise(j)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/suggest"
 	"github.com/causalflow/causalflow/scm/dag"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -167,5 +168,5 @@ func (m *Model) Redraw(rng *rand.Rand) *Model {
 // Given returns variable j's mechanism at its parents' values, none of which may be missing.
 func (m *Model) Given(j int, values Values) mechanism.Conditional {
 	n := &m.nodes[j]
-	return n.Mechanism.Given(take(values, n.parents), values.Rows())
+	return n.Mechanism.Given(array.Pick(values, n.parents), values.Rows())
 }

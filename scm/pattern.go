@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/posterior"
 )
 
@@ -89,7 +90,7 @@ func (p *pattern) likelihood(facts Values) posterior.Likelihood {
 		values := make(Values, len(facts))
 		for j, r := range p.roles {
 			if r.read {
-				values[j] = take(facts[j], owner)
+				values[j] = array.Pick(facts[j], owner)
 			}
 		}
 		copy(out, p.run(p.model.Assume(values, nil), points))

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm/table"
 )
 
@@ -34,15 +35,7 @@ func (v Values) Slice(from, to int) Values {
 func (v Values) Take(rows []int) Values {
 	part := make(Values, len(v))
 	for j, column := range v {
-		part[j] = take(column, rows)
-	}
-	return part
-}
-
-func take[T any](column []T, rows []int) []T {
-	part := make([]T, len(rows))
-	for i, row := range rows {
-		part[i] = column[row]
+		part[j] = array.Pick(column, rows)
 	}
 	return part
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/internal/posterior"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -66,7 +67,7 @@ func (w *World) Under(redrawn *Model, units []int) *World {
 		if n.block == nil || !n.hasAtoms() || n.Mechanism.Noises() != 1 || w.noise[j] == nil {
 			continue
 		}
-		noise := take(w.noise[j][0], units)
+		noise := array.Pick(w.noise[j][0], units)
 		low, high := mechanism.NoiseRange(w.model.Given(j, seen.Values), seen.Values[j])
 		for i, e := range noise {
 			noise[i] = normal.Quantile(normal.Mass(low[i], e) / max(normal.Mass(low[i], high[i]), 1e-300))
@@ -117,7 +118,7 @@ type Action struct {
 
 // Take returns the action on the given rows, which may repeat.
 func (a Action) Take(rows []int) Action {
-	return Action{a.Variable, take(a.Scale, rows), take(a.Shift, rows)}
+	return Action{a.Variable, array.Pick(a.Scale, rows), array.Pick(a.Shift, rows)}
 }
 
 func (a Action) setsAll() bool {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/causalflow/causalflow/causal"
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/chart"
 	"github.com/causalflow/causalflow/scm/table"
 )
@@ -65,7 +66,7 @@ func changePanel(before, after *table.Table, change causal.Change, was, is strin
 // histograms lays a second distribution over a first, which may be nil.
 func histograms(name string, first, second []float64, firstLabel, secondLabel string) chart.Panel {
 	const enough = 50_000
-	first, second = pick(first, someRows(len(first), enough)), pick(second, someRows(len(second), enough))
+	first, second = array.Pick(first, someRows(len(first), enough)), array.Pick(second, someRows(len(second), enough))
 	c, edges := chart.New(name, name, "% of rows"), binEdges(first, second)
 	if len(first) > 0 {
 		c.Histogram(first, edges, chart.Grey)

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/chart"
 	"github.com/causalflow/causalflow/scm/table"
 )
@@ -41,23 +42,14 @@ func someRows(rows, n int) []int {
 	return chosen
 }
 
-func pick(values []float64, rows []int) []float64 {
-	picked := make([]float64, len(rows))
-	for i, row := range rows {
-		picked[i] = values[row]
-	}
-	return picked
-}
-
 func scatter(c *chart.Chart, x, y []float64, points int, ink color.NRGBA) {
 	rows := someRows(len(x), points)
-	c.Points(pick(x, rows), pick(y, rows), ink)
+	c.Points(array.Pick(x, rows), array.Pick(y, rows), ink)
 }
 
 // quantiles ignores NaN, and gives it if there is nothing else.
 func quantiles(values []float64, shares ...float64) []float64 {
-	sorted := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
-	slices.Sort(sorted)
+	sorted := array.SortedObserved(values)
 	found := slices.Repeat([]float64{math.NaN()}, len(shares))
 	for k := 0; k < len(shares) && len(sorted) > 0; k++ {
 		found[k] = sorted[int(math.Round(shares[k]*float64(len(sorted)-1)))]

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/chart"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/scm"
@@ -44,7 +45,7 @@ func rerun(model *scm.Model, world *scm.World, j int, replaced map[int][]float64
 func measure(model *scm.Model, world *scm.World, edge dag.Edge, rng *rand.Rand) link {
 	l := link{Edge: edge, from: indexOf(model, edge.From), to: indexOf(model, edge.To)}
 	cause, effect := world.Values[l.from], world.Values[l.to]
-	swapped, other := pick(cause, rng.Perm(len(cause))), pick(effect, rng.Perm(len(effect)))
+	swapped, other := array.Pick(cause, rng.Perm(len(cause))), array.Pick(effect, rng.Perm(len(effect)))
 	moved := rerun(model, world, l.to, map[int][]float64{l.from: swapped})
 	unordered := model.Node(l.to).Type == mechanism.Unordered
 	var change, spread, along, total float64
@@ -214,8 +215,8 @@ func (s section) observedShares(level float64) (x, share []float64) {
 	floats.ArgsortStable(sorted, order)
 	for g := range min(groups, len(order)) {
 		rows := order[g*len(order)/min(groups, len(order)) : (g+1)*len(order)/min(groups, len(order))]
-		hits := floats.Count(func(y float64) bool { return y == level }, pick(s.y, rows))
-		x, share = append(x, stat.Mean(pick(s.x, rows), nil)), append(share, 100*float64(hits)/float64(len(rows)))
+		hits := floats.Count(func(y float64) bool { return y == level }, array.Pick(s.y, rows))
+		x, share = append(x, stat.Mean(array.Pick(s.x, rows), nil)), append(share, 100*float64(hits)/float64(len(rows)))
 	}
 	return x, share
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/causalflow/causalflow/causal"
+	"github.com/causalflow/causalflow/examples/internal/study"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/dag"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -176,22 +177,8 @@ func (s sample) scoreRows(ctx context.Context, model *scm.Model, scores map[meth
 	}
 	truth, y := floats.Sum(changes)/askedRows, outcome(answer.Summary)
 	scores[counterfactual] = score{y.Change/truth - 1, y.Interval.Low <= truth && truth <= y.Interval.High}
-	before, err := numbers(asked, "y")
-	if err != nil {
-		return err
-	}
-	after, err := numbers(answer.Rows, "y")
-	if err == nil {
-		floats.Sub(after, before)
-		scores[rowByRow] = score{miss: floats.Distance(after, changes, 2) / math.Sqrt(floats.Dot(changes, changes))}
-	}
-	return err
-}
-
-func numbers(data *table.Table, name string) ([]float64, error) {
-	column, err := data.Column(name)
-	if err != nil {
-		return nil, err
-	}
-	return column.Numbers()
+	found := study.Numbers(answer.Rows, "y")
+	floats.Sub(found, study.Numbers(asked, "y"))
+	scores[rowByRow] = score{miss: floats.Distance(found, changes, 2) / math.Sqrt(floats.Dot(changes, changes))}
+	return nil
 }

@@ -92,7 +92,7 @@ func benchmark(ctx context.Context, out io.Writer, dir string) error {
 		}
 		var theirs []float64
 		for _, peer := range peers {
-			theirs = append(theirs, numbers(published, peer)[row])
+			theirs = append(theirs, study.Numbers(published, peer)[row])
 		}
 		c.add(name, theirs, ours)
 	}

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/causalflow/causalflow/causal"
+	"github.com/causalflow/causalflow/examples/internal/study"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/dag"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -59,7 +60,7 @@ func simulateProblem(ctx context.Context, truth *scm.Model, rows int, seed uint6
 		sds        []float64
 	)
 	for _, name := range names {
-		values := numbers(p.train, name)
+		values := study.Numbers(p.train, name)
 		sds = append(sds, stat.StdDev(values, nil))
 		slices.Sort(values)
 		for quartile := 1; quartile <= 3 && len(p.graph.Children(name)) > 0; quartile++ {
@@ -75,19 +76,6 @@ func simulateProblem(ctx context.Context, truth *scm.Model, rows int, seed uint6
 	}
 	p.truth = p.truth.Append(answers.Columns()...)
 	return p, nil
-}
-
-// numbers returns a column that the study's own files are known to have.
-func numbers(t *table.Table, name string) []float64 {
-	column, err := t.Column(name)
-	if err != nil {
-		panic(err)
-	}
-	values, err := column.Numbers()
-	if err != nil {
-		panic(err)
-	}
-	return values
 }
 
 func (p *problem) interventions() (dos []string) {
@@ -110,7 +98,7 @@ func (p *problem) answer(ctx context.Context, model *scm.Model) (*table.Table, e
 			return nil, err
 		}
 		for j := range answers {
-			answers[j] = append(answers[j], numbers(answer.Rows, variables.Text(j))...)
+			answers[j] = append(answers[j], study.Numbers(answer.Rows, variables.Text(j))...)
 		}
 	}
 	columns := make([]*table.Column, len(answers))
@@ -124,7 +112,7 @@ func (p *problem) answer(ctx context.Context, model *scm.Model) (*table.Table, e
 // descendants, each in units of its standard deviation.
 func (p *problem) score(answers *table.Table) float64 {
 	sds := map[string]float64{}
-	for j, sd := range numbers(p.scale, "sd") {
+	for j, sd := range study.Numbers(p.scale, "sd") {
 		sds[p.scale.Columns()[0].Text(j)] = sd
 	}
 	var scores []float64
@@ -132,7 +120,7 @@ func (p *problem) score(answers *table.Table) float64 {
 		variable, _, _ := strings.Cut(do, "=")
 		descendants, rows, squares := p.graph.Descendants(variable)[1:], p.rows.Rows(), 0.0
 		for _, name := range descendants {
-			gap := floats.Distance(numbers(answers, name)[k*rows:][:rows], numbers(p.truth, name)[k*rows:][:rows], 2) / sds[name]
+			gap := floats.Distance(study.Numbers(answers, name)[k*rows:][:rows], study.Numbers(p.truth, name)[k*rows:][:rows], 2) / sds[name]
 			squares += gap * gap
 		}
 		scores = append(scores, math.Sqrt(squares/float64(rows*len(descendants))))

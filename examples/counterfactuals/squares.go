@@ -26,7 +26,7 @@ import (
 func design(data *table.Table, names []string) *mat.Dense {
 	x := mat.NewDense(data.Rows(), len(names)+1, slices.Repeat([]float64{1}, data.Rows()*(len(names)+1)))
 	for j, name := range names {
-		x.SetCol(j, numbers(data, name))
+		x.SetCol(j, study.Numbers(data, name))
 	}
 	return x
 }
@@ -38,7 +38,7 @@ func leastSquares(data *table.Table, child string, parents []string) *mat.VecDen
 		coefficients mat.VecDense
 	)
 	svd.Factorize(design(data, parents), mat.SVDThin)
-	svd.SolveVecTo(&coefficients, mat.NewVecDense(data.Rows(), numbers(data, child)), svd.Rank(1e-10))
+	svd.SolveVecTo(&coefficients, mat.NewVecDense(data.Rows(), study.Numbers(data, child)), svd.Rank(1e-10))
 	return &coefficients
 }
 
@@ -113,8 +113,8 @@ func infantHealth(ctx context.Context, out io.Writer, dir string) error {
 		if err != nil {
 			return err
 		}
-		truth, root := numbers(data, "mu1"), math.Sqrt(float64(data.Rows()))
-		floats.Sub(truth, numbers(data, "mu0"))
+		truth, root := study.Numbers(data, "mu1"), math.Sqrt(float64(data.Rows()))
+		floats.Sub(truth, study.Numbers(data, "mu0"))
 		ours, theirs := floats.Distance(effects, truth, 2)/root, floats.Distance(armEffects(data, covariates), truth, 2)/root
 		ratios = append(ratios, ours/theirs)
 		results.Add(replication, fmt.Sprintf("%.2f", theirs), fmt.Sprintf("%.2f", ours), fmt.Sprintf("%.2f", ours/theirs))
@@ -152,7 +152,7 @@ func rowEffects(ctx context.Context, data *table.Table, covariates []string) ([]
 // armEffects is rowEffects by a least-squares fit to each arm.
 func armEffects(data *table.Table, covariates []string) []float64 {
 	var arms [2][]int
-	for row, arm := range numbers(data, "treatment") {
+	for row, arm := range study.Numbers(data, "treatment") {
 		arms[int(arm)] = append(arms[int(arm)], row)
 	}
 	var gap, effects mat.VecDense

@@ -9,6 +9,8 @@ import (
 
 	"github.com/causalflow/causalflow/flows"
 	"github.com/causalflow/causalflow/flows/ad"
+	"github.com/causalflow/causalflow/internal/array"
+	"github.com/causalflow/causalflow/internal/normal"
 )
 
 // Options adapt the suite to a flow. The zero value is the strictest.
@@ -90,13 +92,7 @@ type suite struct {
 }
 
 func normals(columns, rows int, rng *rand.Rand) [][]float64 {
-	out := make([][]float64, columns)
-	for j := range out {
-		for range rows {
-			out[j] = append(out[j], rng.NormFloat64())
-		}
-	}
-	return out
+	return array.Of(columns, func(int) []float64 { return normal.Draw(rows, rng) })
 }
 
 // load returns nil for no columns, as a missing context must be.

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/simd"
 )
 
@@ -129,7 +130,7 @@ func ties(values []float64) (runs [][]int) {
 
 // rankFeatures returns cosines of the mid-ranks, the quicker ones damped.
 func rankFeatures(runs [][]int, present, rows int) [][]float64 {
-	features := zeros(min(cosines, len(runs)-1), rows)
+	features := array.Zeros(min(cosines, len(runs)-1), rows)
 	below := 0
 	for _, run := range runs {
 		first := math.Cos(math.Pi * (float64(below) + float64(len(run))/2) / float64(present))
@@ -151,19 +152,11 @@ func rankFeatures(runs [][]int, present, rows int) [][]float64 {
 // levelFeatures returns indicators of the levels, the commonest first.
 func levelFeatures(runs [][]int, _, rows int) [][]float64 {
 	slices.SortStableFunc(runs, func(a, b []int) int { return cmp.Compare(len(b), len(a)) })
-	features := zeros(min(indicators, len(runs)), rows)
+	features := array.Zeros(min(indicators, len(runs)), rows)
 	for level, run := range runs {
 		for _, i := range run {
 			features[level%indicators][i] = 1
 		}
-	}
-	return features
-}
-
-func zeros(count, rows int) [][]float64 {
-	features := make([][]float64, count)
-	for k := range features {
-		features[k] = make([]float64, rows)
 	}
 	return features
 }

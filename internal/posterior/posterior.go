@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 )
 
@@ -108,7 +109,7 @@ func (s sampler) evaluate(swarms []*swarm) {
 	}
 	size := len(swarms[0].logLik)
 	out, owner := make([]float64, len(swarms)*size), make([]int, len(swarms)*size)
-	points := columns(s.dims, len(out))
+	points := array.Zeros(s.dims, len(out))
 	for c, w := range swarms {
 		for k := range size {
 			owner[c*size+k] = w.owner
@@ -124,7 +125,7 @@ func (s sampler) evaluate(swarms []*swarm) {
 }
 
 func collect(swarms []*swarm, dims, draws int, rng *rand.Rand) *Sample {
-	sample := &Sample{Points: columns(dims, len(swarms)*draws), LogEvidence: make([]float64, len(swarms))}
+	sample := &Sample{Points: array.Zeros(dims, len(swarms)*draws), LogEvidence: make([]float64, len(swarms))}
 	for c, w := range swarms {
 		sample.LogEvidence[c] = w.logEvidence
 		// Resampling leaves copies side by side, so take them in random order.
@@ -135,12 +136,4 @@ func collect(swarms []*swarm, dims, draws int, rng *rand.Rand) *Sample {
 		}
 	}
 	return sample
-}
-
-func columns(count, rows int) [][]float64 {
-	made := make([][]float64, count)
-	for d := range made {
-		made[d] = make([]float64, rows)
-	}
-	return made
 }

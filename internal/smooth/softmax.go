@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/simd"
 )
 
@@ -36,7 +37,7 @@ const softmaxLimit = 60
 
 // Validate checks a loaded model of count levels as [Predictor.Validate] does.
 func (m *Softmax) Validate(count int, levels []int) error {
-	if !slices.Equal(slices.Sorted(slices.Values(m.Order)), series(0, count)) ||
+	if !slices.Equal(slices.Sorted(slices.Values(m.Order)), array.Span(0, count)) ||
 		len(m.Classes) == 0 || len(m.Classes)+max(len(m.Pool), 1)-1 != count {
 		return errors.New("a softmax needs a place for each level")
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/simd"
 )
 
@@ -82,7 +83,7 @@ func rank(s sample, levels int) (order []int, rows []float64) {
 		totals[int(level)] += s.weights[i]
 		first[int(level)] = min(first[int(level)], i)
 	}
-	order = series(0, levels)
+	order = array.Span(0, levels)
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Or(cmp.Compare(totals[b], totals[a]), cmp.Compare(first[a], first[b]))
 	})

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/simd"
 )
 
@@ -22,14 +23,6 @@ const (
 	waveCost           = 0.5 // more for waves than for swells, which extrapolate better
 )
 
-func series(from, count int) []int {
-	all := make([]int, count)
-	for k := range all {
-		all[k] = from + k
-	}
-	return all
-}
-
 // curves returns up to count curved shapes, from the first wave or the first
 // swell on, and no more than the values can support.
 func (in *Input) curves(first, count int) []int {
@@ -42,7 +35,7 @@ func (in *Input) curves(first, count int) []int {
 	case first < firstSwell:
 		end = firstSwell
 	}
-	return series(first, min(count, in.distinct-1, end-first))
+	return array.Span(first, first+min(count, in.distinct-1, end-first))
 }
 
 // margin returns the shapes with which an input enters an interaction: a line
@@ -52,7 +45,7 @@ func (in *Input) margin(count int) []int {
 	case in.distinct < 2:
 		return nil
 	case in.Levels > 0:
-		return series(0, len(in.Shapes))
+		return array.Span(0, len(in.Shapes))
 	}
 	return append([]int{lineShape}, in.curves(firstWave, count-1)...)
 }
@@ -299,8 +292,8 @@ func (r *Regression) promisingPairs() [][2]int {
 	promise := newMatrix(len(shapes), len(shapes))
 	for _, pair := range pairs {
 		down, across := shapes[pair[0]], shapes[pair[1]]
-		for _, a := range series(down.at, down.width()) {
-			for _, b := range series(across.at, across.width()) {
+		for _, a := range array.Span(down.at, down.at+down.width()) {
+			for _, b := range array.Span(across.at, across.at+across.width()) {
 				pull := pulls.Row(a)[b]
 				promise.Row(pair[0])[pair[1]] += max(pull*pull/(sizes.Row(a)[b]+1)-2, 0)
 			}

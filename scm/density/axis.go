@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
@@ -26,7 +27,7 @@ type axis struct {
 func newAxis(column mechanism.Column) *axis {
 	const longTail, heaped = 2, 0.01
 	a := &axis{Variable: column.Variable}
-	seen := slices.DeleteFunc(slices.Clone(column.Data), math.IsNaN)
+	seen := array.Observed(column.Data)
 	if a.Values == nil && a.Type != mechanism.Continuous && a.Type != mechanism.Bounded && stat.Skew(seen, nil) > longTail {
 		positive := slices.DeleteFunc(slices.Clone(seen), func(x float64) bool { return x <= 0 })
 		slices.Sort(positive)

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/internal/posterior"
@@ -104,13 +105,8 @@ func gapsIn(coordinates scm.Values, row int) (gaps []int) {
 	return gaps
 }
 
-func completeRows(coordinates scm.Values) (rows []int) {
-	for i := range coordinates.Rows() {
-		if gapsIn(coordinates, i) == nil {
-			rows = append(rows, i)
-		}
-	}
-	return rows
+func completeRows(coordinates scm.Values) []int {
+	return array.Where(coordinates.Rows(), func(i int) bool { return gapsIn(coordinates, i) == nil })
 }
 
 // A visitor is given, from several goroutines, the draws of each gap in a row

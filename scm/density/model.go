@@ -10,6 +10,7 @@ import (
 
 	"github.com/causalflow/causalflow/flows"
 	"github.com/causalflow/causalflow/flows/catalog"
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/atomicfile"
 	"github.com/causalflow/causalflow/internal/modelfile"
 	"github.com/causalflow/causalflow/scm"
@@ -31,11 +32,7 @@ type content struct {
 
 // Columns names the modelled columns.
 func (m *Model) Columns() []string {
-	names := make([]string, len(m.Axes))
-	for j, a := range m.Axes {
-		names[j] = a.Name
-	}
-	return names
+	return array.Map(m.Axes, func(a *axis) string { return a.Name })
 }
 
 // Spec describes the flow.

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/scm"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -39,7 +40,7 @@ func (r *Result) Model(ctx context.Context) (*scm.Model, error) {
 	}
 	var blocks []scm.Block
 	for _, members := range r.top.noiseBlocks() {
-		joint := correlations(r.top.noise.among(members), take(attenuation, members))
+		joint := correlations(r.top.noise.among(members), array.Pick(attenuation, members))
 		blocks = append(blocks, scm.Block{Members: r.top.named(members), Correlation: joint.Data})
 	}
 	model, err := scm.New(nodes, blocks...)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/suggest"
 	"github.com/causalflow/causalflow/scm/mechanism"
 	"github.com/causalflow/causalflow/scm/table"
@@ -85,13 +86,5 @@ func (o *observations) chooseRows(rows int, listwise bool) {
 
 // known returns a variable's values in the given rows, without the missing ones.
 func (o *observations) known(v int, rows []int) []float64 {
-	return slices.DeleteFunc(take(o.columns[v].Data, rows), math.IsNaN)
-}
-
-func take(values []float64, indices []int) []float64 {
-	taken := make([]float64, len(indices))
-	for k, i := range indices {
-		taken[k] = values[i]
-	}
-	return taken
+	return slices.DeleteFunc(array.Pick(o.columns[v].Data, rows), math.IsNaN)
 }

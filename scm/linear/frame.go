@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/causalflow/causalflow/internal/array"
 )
 
 // A frame is a set of local coordinates in which the constraints hold and the
@@ -148,7 +150,7 @@ func (f frame) covariance(information matrix) (cov matrix, loose []int) {
 	const ridge, mostInflation = 1e-12, 1e8
 	cov = f.localInformation(information).addToDiagonal(ridge)
 	if _, ok := cov.invertPositive(); !ok {
-		return matrix{}, upTo(len(f.unit))
+		return matrix{}, array.Span(0, len(f.unit))
 	}
 	if f.constrained() {
 		cov = f.tangents.transpose().around(cov)

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/internal/parallel"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -103,7 +104,7 @@ func (o *observations) shuffled(variables []int, seed uint64) []mechanism.Column
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(rows), func(a, b int) { rows[a], rows[b] = rows[b], rows[a] })
 	columns := make([]mechanism.Column, len(variables))
 	for k, v := range variables {
-		columns[k] = mechanism.Column{Variable: o.columns[v].Variable, Data: take(o.columns[v].Data, rows[:min(len(rows), mostTestRows)])}
+		columns[k] = mechanism.Column{Variable: o.columns[v].Variable, Data: array.Pick(o.columns[v].Data, rows[:min(len(rows), mostTestRows)])}
 	}
 	return columns
 }

@@ -124,11 +124,3 @@ func (m matrix) invert() bool {
 	pivots := make([]int, m.Rows)
 	return lapack64.Getrf(general, pivots) && lapack64.Getri(general, pivots, make([]float64, m.Rows), m.Rows)
 }
-
-func upTo(n int) []int {
-	indices := make([]int, n)
-	for i := range indices {
-		indices[i] = i
-	}
-	return indices
-}

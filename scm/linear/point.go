@@ -3,6 +3,7 @@ package linear
 import (
 	"context"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/lavaan"
 	"github.com/causalflow/causalflow/internal/simd"
 )
@@ -66,7 +67,7 @@ func (p problem) at(ctx context.Context, parameters []float64) (*point, error) {
 		return nil, errImpossible
 	}
 	x.all = moments{x.effects.apply(x.intercepts), x.effects.around(x.noise)}
-	x.implied = moments{x.all.mean[:p.observed], x.all.cov.among(upTo(p.observed))}
+	x.implied = moments{x.all.mean[:p.observed], x.all.cov.among(array.Span(0, p.observed))}
 	s, err := p.score(ctx, x.implied)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/simd"
 )
 
@@ -166,9 +167,9 @@ func (s *sample) completed() *sample {
 
 // only returns the sample as if it had just the given variables.
 func (s *sample) only(variables []int) *sample {
-	part := &sample{saturated: moments{take(s.saturated.mean, variables), s.saturated.cov.among(variables)}}
+	part := &sample{saturated: moments{array.Pick(s.saturated.mean, variables), s.saturated.cov.among(variables)}}
 	for _, p := range s.patterns {
-		kept := pattern{rows: p.rows, moments: moments{mean: take(p.mean, variables)}}
+		kept := pattern{rows: p.rows, moments: moments{mean: array.Pick(p.mean, variables)}}
 		for _, v := range variables {
 			kept.present = append(kept.present, p.present[v])
 		}

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/lavaan"
 )
 
@@ -35,7 +36,7 @@ func (p problem) guess() (system, moments) {
 	for v := range m {
 		explained := all.cov.apply(s.paths.row(v))
 		left := floats.SubTo(explained, all.cov.row(v), explained)
-		if slopes, ok := all.cov.among(causes[v]).solvePositive(take(left, causes[v])); ok {
+		if slopes, ok := all.cov.among(causes[v]).solvePositive(array.Pick(left, causes[v])); ok {
 			for k, cause := range causes[v] {
 				s.paths.row(v)[cause] = slopes[k]
 			}

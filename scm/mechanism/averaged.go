@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/posterior"
 	"github.com/causalflow/causalflow/internal/smooth"
 )
@@ -157,7 +158,7 @@ func atCommonest(c Column) []float64 {
 	}
 	commonest := float64(floats.MaxIdx(counts))
 	for i, level := range c.Data {
-		marks[i] = float64(count(level == commonest))
+		marks[i] = array.Indicator(level == commonest)
 	}
 	return marks
 }

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/indep"
 	"github.com/causalflow/causalflow/internal/smooth"
 )
@@ -95,10 +96,7 @@ type subset struct {
 func rowsOf(rows []int, child Column, parents []Column) subset {
 	columns := append([]Column{child}, parents...)
 	for j, column := range columns {
-		columns[j].Data = make([]float64, len(rows))
-		for k, i := range rows {
-			columns[j].Data[k] = column.Data[i]
-		}
+		columns[j].Data = array.Pick(column.Data, rows)
 	}
 	return subset{columns[0], columns[1:]}
 }

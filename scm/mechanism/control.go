@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/internal/smooth"
 )
@@ -124,7 +125,7 @@ func (s Source) experimental() bool { return slices.Contains(s.Set, true) }
 func (s Source) shown(role smooth.Role) Column {
 	data := make([]float64, len(s.Set))
 	for i, set := range s.Set {
-		data[i] = float64(count(!set))
+		data[i] = array.Indicator(!set)
 	}
 	return control(s.Name, role, data)
 }

@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/causalflow/causalflow/internal/array"
 )
 
 const (
@@ -80,13 +82,9 @@ func dependentIn(columns []Column, rows []int) []string {
 }
 
 func completeRows(columns []Column) []int {
-	var rows []int
-	for i := range columns[0].Data {
-		if !slices.ContainsFunc(columns, func(c Column) bool { return math.IsNaN(c.Data[i]) }) {
-			rows = append(rows, i)
-		}
-	}
-	return rows
+	return array.Where(len(columns[0].Data), func(i int) bool {
+		return !slices.ContainsFunc(columns, func(c Column) bool { return math.IsNaN(c.Data[i]) })
+	})
 }
 
 // twinCategories finds an unordered column that only relabels another column.
@@ -112,7 +110,7 @@ func relabels(a, b []float64) bool {
 			return false
 		}
 		label[a[i]] = b[i]
-		repeats += count(seen)
+		repeats += array.Count(seen)
 	}
 	return repeats > len(label)
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 )
 
@@ -34,7 +35,7 @@ func TestPerfectSeparationIsShrunk(t *testing.T) {
 	for _, v := range []Variable{yesOrNo, {Type: Ordinal, Values: indices(3)}, tally, levelled(3)} {
 		child := Column{v, make([]float64, 100)}
 		for i := 50; i < 100; i++ {
-			group.Data[i], child.Data[i] = 1, float64(1+i%2*count(v.Type != Binary))
+			group.Data[i], child.Data[i] = 1, float64(1+i%2*array.Count(v.Type != Binary))
 		}
 		m := mustFit(t, child, []Column{group}, Options{})
 		if other := -math.Expm1(logDensities(m, child, []Column{group})[0]); other < 0.001 || other > 0.04 {
@@ -69,7 +70,7 @@ func TestWeightsCountRows(t *testing.T) {
 		var rows []int
 		weights := make([]float64, 400)
 		for i, x := range child.Data {
-			weights[i] = float64(i%2 + count(x > 0))
+			weights[i] = float64(i%2 + array.Count(x > 0))
 			rows = append(rows, slices.Repeat([]int{i}, int(weights[i]))...)
 		}
 		repeated := rowsOf(rows, child, parents)
@@ -148,7 +149,7 @@ func TestACategoryHasTheGumbelMaxCounterfactual(t *testing.T) {
 	at(1, 0).Abduct(noise, slices.Repeat([]float64{1}, rows))
 	at(-1, 0.3).Generate(drawn, noise)
 	for i := range fact {
-		fact[i] = float64(count(fact[i] == 1))
+		fact[i] = array.Indicator(fact[i] == 1)
 	}
 	for _, level := range child.Values {
 		if got, want := rowsAt(drawn, nil, level)/rows, rowsAt(kept, fact, level)/floats.Sum(fact); math.Abs(got-want) > 0.015 {
@@ -186,7 +187,7 @@ func TestThreeHundredLevelsAsAParent(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	effects, child := normal.Draw(300, rng), Column{yesOrNo, make([]float64, 2500)}
 	for i, level := range town.Data {
-		child.Data[i] = float64(count(rng.Float64() < logistic(effects[int(level)])))
+		child.Data[i] = array.Indicator(rng.Float64() < logistic(effects[int(level)]))
 	}
 	chances := means(mustFit(t, child, []Column{town}, Options{}), [][]float64{town.Values}, 300)
 	for level, chance := range chances {

@@ -9,6 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/causalflow/causalflow/internal/array"
 )
 
 func TestLawsWithPointMasses(t *testing.T) {
@@ -128,7 +130,7 @@ func BenchmarkLawsWithPointMasses(b *testing.B) {
 			for i := range units {
 				units[i] = i / copies
 			}
-			facts, x := [][]float64{pick(parents[0].Data, units), pick(parents[1].Data, units)}, pick(child.Data, units)
+			facts, x := [][]float64{array.Pick(parents[0].Data, units), array.Pick(parents[1].Data, units)}, array.Pick(child.Data, units)
 			prior, noise := noiseFor(m, len(x), rand.New(rand.NewPCG(1, 1))), noiseFor(m, len(x), rand.New(rand.NewPCG(1, 1)))
 			for b.Loop() {
 				for k := range noise {

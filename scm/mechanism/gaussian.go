@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 )
 
@@ -23,7 +24,7 @@ type Gaussian struct {
 }
 
 // Noises is one, or zero if the equation is exact.
-func (g Gaussian) Noises() int { return count(g.Scale > 0) }
+func (g Gaussian) Noises() int { return array.Count(g.Scale > 0) }
 
 func (Gaussian) String() string { return "linear" }
 

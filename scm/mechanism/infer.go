@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm/table"
 )
 
@@ -99,10 +100,10 @@ func survey(data []float64) census {
 		c.rows++
 		c.low = min(c.low, x)
 		c.whole = c.whole && x == math.Floor(x)
-		c.atHigh += count(x == c.high)
-		c.atSecond += count(x == c.second)
-		c.small += count(1 <= x && x <= 5)
-		c.near100 += count(x > 99)
+		c.atHigh += array.Count(x == c.high)
+		c.atSecond += array.Count(x == c.second)
+		c.small += array.Count(1 <= x && x <= 5)
+		c.near100 += array.Count(x > 99)
 		if len(c.distinct) <= mostCounts {
 			if at, found := slices.BinarySearch(c.distinct, x); !found {
 				c.distinct = slices.Insert(c.distinct, at, x)
@@ -127,13 +128,6 @@ func (c census) checkRange(name string, cells int) error {
 		return fmt.Errorf("column %q runs from %g to %g, which is too wide or too narrow to compute with; change its units, or empty a cell that stands for a missing value", name, c.low, c.high)
 	}
 	return nil
-}
-
-func count(holds bool) int {
-	if holds {
-		return 1
-	}
-	return 0
 }
 
 func (c census) kind() Type {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 )
 
@@ -29,7 +30,7 @@ func logisticNoise(z float64) float64 { return math.Log(normal.CDF(z) / normal.C
 
 func passed(v float64, cuts ...float64) (steps float64) {
 	for _, cut := range cuts {
-		steps += float64(count(v > cut))
+		steps += array.Indicator(v > cut)
 	}
 	return steps
 }

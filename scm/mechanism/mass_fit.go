@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/smooth"
 )
 
@@ -116,7 +117,7 @@ func (e edge) fitGate(ctx context.Context, s subset, opts Options) (m *massed, r
 		rest.child.Data[i] -= e.shift
 	}
 	if opts.Weights != nil {
-		restOpts.Weights = pick(opts.Weights, rows)
+		restOpts.Weights = array.Pick(opts.Weights, rows)
 	}
 	total := rowsAt(rest.child.Data, restOpts.Weights)
 	if restOpts.Like == nil && total < float64(spareRows+len(s.parents)) {
@@ -130,14 +131,6 @@ func (e edge) fitGate(ctx context.Context, s subset, opts Options) (m *massed, r
 		}
 	}
 	return m, rest, restOpts, err
-}
-
-func pick(values []float64, rows []int) []float64 {
-	picked := make([]float64, len(rows))
-	for k, i := range rows {
-		picked[k] = values[i]
-	}
-	return picked
 }
 
 // A hurdle is a count whose zeros have a law of their own.

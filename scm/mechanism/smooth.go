@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/smooth"
 )
 
@@ -60,11 +61,7 @@ func linksOf(child Column) []smooth.Link {
 }
 
 func dataOf(columns []Column) [][]float64 {
-	data := make([][]float64, len(columns))
-	for j, column := range columns {
-		data[j] = column.Data
-	}
-	return data
+	return array.Map(columns, func(c Column) []float64 { return c.Data })
 }
 
 // levelsOf is the number of levels with which a parent enters a regression, or

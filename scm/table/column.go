@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/causalflow/causalflow/internal/array"
 )
 
 // A Column is a name and a cell for each row.
@@ -179,8 +181,8 @@ func (c *Column) succeededBy(next *Column, old []float64) *Column {
 
 func (c *Column) take(rows []int) *Column {
 	out := *c
-	out.origin.places = pick(c.origin.places, rows)
-	out.values, out.kept = pick(c.values, rows), pick(c.kept, rows)
+	out.origin.places = array.Pick(c.origin.places, rows)
+	out.values, out.kept = array.Pick(c.values, rows), array.Pick(c.kept, rows)
 	var w cellWriter
 	if c.typed != nil {
 		for _, row := range rows {

@@ -113,15 +113,3 @@ func (t *Table) Warnings() []string {
 	}
 	return warnings
 }
-
-// pick gathers from[rows[0]], from[rows[1]], … and keeps nil as nil.
-func pick[T any](from []T, rows []int) []T {
-	if from == nil {
-		return nil
-	}
-	out := make([]T, len(rows))
-	for i, row := range rows {
-		out[i] = from[row]
-	}
-	return out
-}
