@@ -27,6 +27,8 @@ func TestScripts(t *testing.T) {
 			env.Setenv("CAUSALFLOW_DATA", data)
 			// The race detector otherwise sleeps a second at each exit.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			// Graphviz otherwise compiles itself afresh in each script's own folder.
+			env.Setenv("TMPDIR", os.TempDir())
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
