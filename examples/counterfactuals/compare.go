@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/causalflow/causalflow/examples/internal/study"
+	"github.com/causalflow/causalflow/internal/chart"
 	"github.com/causalflow/causalflow/scm/mechanism"
 	"github.com/causalflow/causalflow/scm/table"
 )
@@ -24,6 +25,7 @@ var peersScript string
 var (
 	// The default comes last.
 	families = []mechanism.Family{mechanism.Linear, mechanism.MAF, mechanism.NSF, mechanism.Smooth, mechanism.Auto}
+	methods  = []string{"DoWhy-GCM", "zuko MAF", "zuko NSF", "linear", "maf", "nsf", "smooth", "default"}
 	peers    = []string{"dowhy_gcm", "zuko_maf", "zuko_nsf"}
 )
 
@@ -34,7 +36,11 @@ type comparison struct {
 }
 
 func newComparison() *comparison {
-	return &comparison{Table: study.NewTable("Model", "DoWhy-GCM", "zuko MAF", "zuko NSF", "linear", "maf", "nsf", "smooth", "default", "Default / best peer")}
+	header := []any{"Model"}
+	for _, method := range methods {
+		header = append(header, method)
+	}
+	return &comparison{Table: study.NewTable(append(header, "Default / best peer")...)}
 }
 
 // add takes the errors of the peers, which may be none, and of the families.
@@ -74,12 +80,13 @@ func (p *problem) errors(ctx context.Context) (errs []float64, err error) {
 }
 
 // benchmark compares on the published problems, which come with the peers' errors.
-func benchmark(ctx context.Context, out io.Writer, dir string) error {
+func benchmark(ctx context.Context, out io.Writer, dir, plot string) error {
 	published, err := table.ReadFile(filepath.Join(dir, "peers.csv"))
 	if err != nil {
 		return err
 	}
 	c := newComparison()
+	var panels []chart.Panel
 	for row := range published.Rows() {
 		name := published.Columns()[0].Text(row)
 		p, err := readProblem(filepath.Join(dir, name))
@@ -95,9 +102,25 @@ func benchmark(ctx context.Context, out io.Writer, dir string) error {
 			theirs = append(theirs, study.Numbers(published, peer)[row])
 		}
 		c.add(name, theirs, ours)
+		panels = append(panels, drawErrors(name, slices.Concat(theirs, ours)))
 	}
-	c.print(out, "The benchmark")
-	return nil
+	if c.print(out, "The benchmark"); plot == "" {
+		return nil
+	}
+	return chart.Grid(3, panels...).WriteFile(plot)
+}
+
+func drawErrors(name string, errs []float64) chart.Panel {
+	c := chart.New(name, "error, in standard deviations", "")
+	for k, e := range errs {
+		ink := chart.Blue
+		if k < len(peers) {
+			ink = chart.Grey
+		}
+		c.Bar(-float64(k), 0.7, e, ink)
+	}
+	c.Rows(methods)
+	return c.Panel()
 }
 
 // fresh compares on samples of this study's own models.
