@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// MaxDraws is the most draws that a query may ask for each row.
+	// MaxDraws is the most draws that a query may ask for each row. A wide model allows fewer.
 	MaxDraws = 100_000
 
 	// meanDraws are stratified, so they settle a probability to well under 0.01.
@@ -80,15 +80,15 @@ type counterfactuals struct {
 }
 
 func (q Query) counterfactuals(ctx context.Context, model *scm.Model) (*counterfactuals, error) {
-	switch {
+	switch most := min(MaxDraws, MaxSampleCells/model.Width()); {
 	case len(q.Do) == 0 && q.Target == nil:
 		return nil, errors.New("a counterfactual needs an intervention or a target")
 	case (q.Target == nil) != (len(q.Vary) == 0):
 		return nil, errors.New("a target and the variables to vary go together")
 	case len(q.Given) > 0:
 		return nil, errors.New("a counterfactual takes its evidence from the rows; use Where to choose among them")
-	case q.Draws < 0 || q.Draws > MaxDraws:
-		return nil, fmt.Errorf("cannot make %d draws a row; ask for 1 to %d", q.Draws, MaxDraws)
+	case q.Draws < 0 || q.Draws > most:
+		return nil, fmt.Errorf("cannot make %d draws a row; ask for 1 to %d", q.Draws, most)
 	case q.Draws > 0 && q.Interval:
 		return nil, errors.New("draws and intervals describe the same uncertainty; ask for one of them")
 	}

@@ -71,7 +71,11 @@ func Explain(ctx context.Context, model *scm.Model, data *table.Table, outcome s
 	for _, j := range g.players {
 		e.Sources = append(e.Sources, model.Node(j).Name)
 	}
-	if e.Rows, err = rank(facts[g.outcome], model.Sample(raritySamples, rng).Values[g.outcome], opts); err != nil {
+	var sample []float64
+	for len(sample) < raritySamples { // in parts, to hold few noises at a time
+		sample = append(sample, model.Sample(min(sampleTile, raritySamples-len(sample)), rng).Values[g.outcome]...)
+	}
+	if e.Rows, err = rank(facts[g.outcome], sample, opts); err != nil {
 		return nil, fmt.Errorf("explaining %q: %w", e.Outcome, err)
 	}
 	var done atomic.Int64

@@ -12,6 +12,9 @@ import (
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
+// MaxWidth limits [Model.Width], since a query holds every noise of a batch of rows.
+const MaxWidth = 20_000
+
 // A Node is one variable of a model, with its equation.
 type Node struct {
 	mechanism.Variable
@@ -87,7 +90,20 @@ func arrange(nodes []Node) (*Model, error) {
 		}
 		m.nodes[m.index[n.Name]] = placed
 	}
+	if width := m.Width(); width > MaxWidth {
+		return nil, fmt.Errorf("the model has %d variables and unordered levels, and the limit is %d; merge some levels", width, MaxWidth)
+	}
 	return m, nil
+}
+
+// Width counts the variables, an unordered one once for each level. The memory that a unit takes follows it.
+func (m *Model) Width() (width int) {
+	for _, n := range m.nodes {
+		if width++; n.Type == mechanism.Unordered {
+			width += len(n.Values) - 1
+		}
+	}
+	return width
 }
 
 func graphOf(nodes []Node) (*dag.Graph, error) {

@@ -202,12 +202,15 @@ func TestSizesPastALimitAreRefused(t *testing.T) {
 	d := newDesk(t)
 	d.simulate("d.csv", "z,x,y", 30, confounded)
 	d.says(0, "fit d.csv -o m "+confoundedGraph)
-	d.simulate("levels.csv", "g,y", 5001, func(i int, _ *rand.Rand) []any { return []any{i, i % 7} })
+	d.simulate("levels.csv", "g,a,b,c,d,y", 10_000, func(i int, _ *rand.Rand) []any {
+		return slices.Concat([]any{i}, slices.Repeat([]any{fmt.Sprint("L", i/2)}, 4), []any{i % 7})
+	})
 	d.simulate("wide.csv", strings.Repeat("0,", 1000)+"0", 30, func(i int, _ *rand.Rand) []any { return slices.Repeat([]any{i}, 1001) })
 	for line, want := range map[string]string{
 		"intervene --model m -n 20000000":                          "1 to 16666666",
 		"counterfactual d.csv --model m --do x=0 --draws 100001":   "1 to 100000",
 		"fit levels.csv --graph 'g -> y' --type g=unordered":       "limit is 5000",
+		"fit levels.csv --graph 'a -> y; b; c; d'":                 "limit is 20000",
 		"discover wide.csv":                                        "up to 1000 columns",
 		"discover d.csv --bootstrap 10001":                         "0 to 10000",
 		"flow fit d.csv --epochs 2000000000":                       "limit of 1000000",
