@@ -26,8 +26,9 @@ type dataset struct {
 // A variable is a column, with what discovery needs to know about it.
 type variable struct {
 	mechanism.Column
-	// A number's Data are standardised, and centre and unit lead back.
+	// A number's Data are standardised and perhaps tamed, and these lead back.
 	centre, unit float64
+	tamed        *taming
 	gaps         bool
 	// set marks the rows in which an experiment set the variable; nil if there are none.
 	set []bool

@@ -31,7 +31,7 @@ type Direction struct {
 }
 
 // A Curve is the fitted median of the effect, and the band that should hold 90%
-// of its values, at evenly spaced values X of the cause.
+// of its values, at rising values X of the cause.
 type Curve struct{ X, Low, Median, High []float64 }
 
 func (d *duel) direction(c claim) Direction {

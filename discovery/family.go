@@ -47,6 +47,7 @@ func (f Family) options() smooth.Options {
 		Scale:        f == Auto || f == LocationScale,
 		Warp:         f == Auto || f == PostNonlinear,
 		Noise:        smooth.Learned,
+		Impartial:    true,
 	}
 }
 

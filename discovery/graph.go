@@ -57,7 +57,7 @@ func newProblem(data *table.Table, opts Options) (*problem, error) {
 		return nil, err
 	}
 	d.settleTies(rand.New(rand.NewPCG(opts.Seed, 0)))
-	if len(d.variables) > 2 && opts.Family.options().Warp {
+	if opts.Family.options().Warp {
 		for _, v := range d.variables {
 			v.tame()
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/causalflow/causalflow/discovery"
 	"github.com/causalflow/causalflow/scm/simulate"
 	"github.com/causalflow/causalflow/scm/table"
@@ -77,6 +79,17 @@ func TestCurvesAreInTheDataUnits(t *testing.T) {
 		if truth < 300 && (math.Abs(d.Curve.Median[k]-truth) > 25 || math.Abs(band-164) > 30) {
 			t.Fatalf("at %v the median is %v and the band %v, want %v and 164", x, d.Curve.Median[k], band, truth)
 		}
+	}
+}
+
+func TestALongTailIsRestoredForDrawing(t *testing.T) {
+	data := changed(chain(300), "a", func(a float64) float64 { return math.Exp(3 * a) })
+	r, want := must(discovery.Pair(t.Context(), data, "a", "b", discovery.Options{})), must(must(data.Column("a")).Numbers())
+	if r.Verdict != discovery.Decided || r.Edge.From != "a" {
+		t.Errorf("got %+v", r.Edge)
+	}
+	if slices.Sort(want); !floats.EqualApprox(slices.Sorted(slices.Values(r.Forward.X)), want, 1e-9) {
+		t.Error("the points are not the data")
 	}
 }
 

@@ -30,25 +30,46 @@ func (v *variable) standardise() {
 	v.Variable = mechanism.Variable{Name: v.Name, Type: mechanism.Continuous}
 }
 
-// restore puts standardised values back into the variable's own units, in place.
-func (v *variable) restore(values []float64) []float64 {
-	simd.ScaleShift(values, values, v.unit, v.centre)
-	return values
-}
+// A taming is the map asinh((x - centre) / width), and the moments before it.
+type taming struct{ centre, width, mean, sd float64 }
 
-// tame draws in tails so long that a few rows would dominate a rough fit. A map of
-// one variable changes no ratio of likelihoods, only how well they are estimated.
+// tame draws in tails so long that a few rows would dominate a fit. A map of one
+// variable changes no ratio of likelihoods, only how well they are estimated.
+// With one long tail the map is nearly a logarithm of the distance from the other end.
 func (v *variable) tame() {
-	const longest = 12 // times the spread of the middle 80%
+	const (
+		longest  = 12 // times the spread of the middle 80%
+		lopsided = 1.5
+	)
 	sorted := slices.DeleteFunc(slices.Clone(v.Data), math.IsNaN)
 	slices.Sort(sorted)
 	last := len(sorted) - 1
-	median, spread := (sorted[last/2]+sorted[last-last/2])/2, sorted[last-last/10]-sorted[last/10]
-	if v.Type == mechanism.Unordered || spread == 0 || sorted[last]-sorted[0] < longest*spread {
+	low, median, high := sorted[0], (sorted[last/2]+sorted[last-last/2])/2, sorted[last]
+	lower, upper := sorted[last/10], sorted[last-last/10]
+	t := &taming{median, upper - lower, v.centre, v.unit}
+	if v.Type == mechanism.Unordered || t.width == 0 || high-low < longest*t.width {
 		return
 	}
-	for i, x := range v.Data {
-		v.Data[i] = math.Asinh((x - median) / spread)
+	switch few := max(last/50, 1); {
+	case upper-median > lopsided*(median-low) && sorted[few] > low:
+		t.centre, t.width = 2*low-sorted[few], sorted[few]-low
+	case median-lower > lopsided*(high-median) && sorted[last-few] < high:
+		t.centre, t.width = 2*high-sorted[last-few], high-sorted[last-few]
 	}
+	for i, x := range v.Data {
+		v.Data[i] = math.Asinh((x - t.centre) / t.width)
+	}
+	v.tamed = t
 	v.standardise()
+}
+
+// restore puts values back into the variable's own units, in place.
+func (v *variable) restore(values []float64) []float64 {
+	simd.ScaleShift(values, values, v.unit, v.centre)
+	if t := v.tamed; t != nil {
+		for i, value := range values {
+			values[i] = t.mean + t.sd*(t.centre+t.width*math.Sinh(value))
+		}
+	}
+	return values
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/causalflow/causalflow/internal/normal"
 )
 
-// gaussianOdds is the prior log-odds of an exact Gaussian against each spline.
+// gaussianOdds is the prior log-odds of an exact Gaussian against all the splines.
 const gaussianOdds = 1.5
 
 // An Estimate is a fitted density with the support that the data give it.
@@ -36,17 +36,18 @@ func Fit(x, weights []float64) (Estimate, error) {
 		Evidence: -s.total * (math.Log(s.sd) + normal.LogRoot2Pi + 0.5),
 	}
 	var best *spline
-	evidences := []float64{gaussian.Evidence}
-	for _, w := range s.warps() {
+	warps, evidences := s.warps(), []float64{gaussian.Evidence}
+	odds := gaussianOdds + math.Log(float64(len(warps)))
+	for _, w := range warps {
 		next := fitSpline(s, w)
-		if evidences = append(evidences, next.evidence-gaussianOdds); best == nil || next.evidence > best.evidence {
+		if evidences = append(evidences, next.evidence-odds); best == nil || next.evidence > best.evidence {
 			best = next
 		}
 	}
 	// Averaging lets a hint of a shape count for something, although the
-	// density stays Gaussian. Each spline may be a Gaussian too, hence the divisor.
+	// density stays Gaussian.
 	evidence := floats.LogSumExp(evidences) - math.Log1p(math.Exp(-gaussianOdds))
-	if best.evidence-gaussianOdds > gaussian.Evidence {
+	if best.evidence-odds > gaussian.Evidence {
 		// Values that differ only in their last bits leave no room for knots.
 		if density := best.freeze(); density.validate() == nil {
 			return Estimate{density, evidence, best.logLikelihood - evidence}, nil

@@ -70,8 +70,8 @@ func fitSpline(data *sample, w warp) *spline {
 			break
 		}
 		if evidence > s.evidence {
-			// A spike can hide between the nodes, and finer ones expose it.
-			if !(floats.Sum(binMasses(&beta)) < 1.01) {
+			// Under a light penalty a spike can hide between the nodes, and finer ones expose it.
+			if penalty < s.total/10 && !(floats.Sum(binMasses(&beta)) < 1.01) {
 				break
 			}
 			s.coefficients, s.evidence, s.logLikelihood = beta, evidence, jacobian+s.sums.dot(&beta)
@@ -113,7 +113,7 @@ func (s *spline) maximise(beta *vector, penalty float64) (objective, logDet floa
 	for range 40 {
 		logDet = curvature.factor()
 		step := curvature.solve(gradient)
-		if gain := step.dot(&gradient) / 2; !(gain > 0.01) {
+		if gain := step.dot(&gradient) / 2; !(gain > 0.04) {
 			return objective + gain, logDet
 		}
 		from, before := *beta, objective

@@ -89,13 +89,15 @@ func (b *block) setPrior(precision float64) {
 
 // retune makes a Fellner-Schall update of the prior: it matches each
 // coefficient's squared size to the freedom that it uses.
-func (b *block) retune() {
+func (b *block) retune(impartial bool) {
 	freedom := max(simd.Sum(b.freedom), 1e-9)
 	size := dotSelf(b.Coefficients)
 	if b.roughness != nil {
 		// Real rows come in clumps, which the evidence takes for fine detail,
 		// so a curve is held to twice the precision that it asks for.
-		size = b.retuneDecay(freedom) / 2
+		if size = b.retuneDecay(freedom); !impartial {
+			size /= 2
+		}
 	}
 	precision := freedom / max(size, 1e-30)
 	if b.leastKept > 0 {

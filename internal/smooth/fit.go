@@ -24,6 +24,9 @@ type Options struct {
 	Index                bool // try curves of a sum of terms
 	Warp                 bool // learn a warp of the response
 	Noise                Noise
+	// Impartial smooths curves no more than the evidence asks. That predicts a
+	// little worse, but is fair when the evidence is set against a density's.
+	Impartial bool
 	// Links are the candidates for the response's link. None means the identity.
 	Links []Link
 	// Weights count rows. Nil gives each a weight of one.

@@ -53,6 +53,7 @@ func newFitter(s sample, shape form, opts Options) (*fitter, error) {
 		terms = Terms{}
 	}
 	f.scale = newRegression(s.inputs, len(u), terms)
+	f.location.impartial = opts.Impartial
 	f.bind(s)
 	if shape.warped {
 		f.learnWarp()

@@ -40,15 +40,16 @@ type Regression struct {
 	// blocks start with the constant. Categories with many levels are kept apart.
 	blocks, wide []*block
 	// These, where they are not nil, move in the same steps.
-	scale   *scaleFit
-	warp    *warpFit
-	cuts    *cutsFit
-	index   *indexFit
-	promise float64      // the evidence that the last revision's new terms should add
-	pure    bool         // only the index and the curves of it may grow
-	hasty   bool         // the priors are retuned only once a step
-	frozen  bool         // the terms and priors stay as they are
-	dropped map[name]int // how often each term has left
+	scale     *scaleFit
+	warp      *warpFit
+	cuts      *cutsFit
+	index     *indexFit
+	promise   float64      // the evidence that the last revision's new terms should add
+	pure      bool         // only the index and the curves of it may grow
+	impartial bool         // as in [Options]
+	hasty     bool         // the priors are retuned only once a step
+	frozen    bool         // the terms and priors stay as they are
+	dropped   map[name]int // how often each term has left
 
 	eta, score, curvature []float64
 	system                *system

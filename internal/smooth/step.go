@@ -117,7 +117,7 @@ func (r *Regression) step(likelihood Likelihood, absorbed *block) float64 {
 		// A linear approximation would mislead the tuning, so it follows the steps instead.
 		for _, b := range r.all() {
 			if b.tuned && simd.Sum(b.freedom) > 0 {
-				b.retune()
+				b.retune(r.impartial)
 			}
 		}
 	}
@@ -184,7 +184,7 @@ func (r *Regression) solveAndTune() {
 		}
 		previous = freedom
 		for _, b := range tuned {
-			b.retune()
+			b.retune(r.impartial)
 		}
 	}
 }
