@@ -70,11 +70,18 @@ func (p *problem) duel(ctx context.Context, c claim) (*duel, error) {
 	w := f.weighClaim(c)
 	w.unrivalled = !p.known.allows(c.reversed())
 	w.required = slices.ContainsFunc(c.edges(), func(e search.Edge) bool { return p.known.Required[e] })
-	dependent := w.support > 4 || w.support > 0 && indep.Test(f.side(c.causes...), f.side(c.effects...)).P < 0.01
 	return &duel{
 		fitter: f, winner: c, verdict: w.verdict(p.label(c.causes), p.label(c.effects)),
-		related: w.required || p.known.allows(c) && dependent,
+		related: w.required || p.known.allows(c) && f.dependent(c, w.support),
 	}, cmp.Or(err, ctx.Err())
+}
+
+// dependent reports whether the two groups are related at all. Modest support
+// needs a test to agree, since an equation's warp may only be fitting an awkward
+// marginal better than a density alone can.
+func (f *fitter) dependent(c claim, support float64) bool {
+	p := indep.Test(f.side(c.causes...), f.side(c.effects...)).P
+	return support > 0 && p < 0.01 || support > 4 && p < 0.1 || support > 20+0.05*float64(f.rows)
 }
 
 // loses reports whether the reverse claim is the better. If their evidence
