@@ -109,7 +109,8 @@ func (d *Diagnosis) judge() {
 			sayf("The equation of %s fits poorly: %s. Try another mechanism or type for it, or look for a missing cause or a reversed edge.", m.Variable, strings.Join(faults, ", and "))
 		}
 	}
-	if d.Contradicted = d.Verdict != nil; d.Contradicted {
+	d.Contradicted = d.Verdict != nil
+	if d.Contradicted {
 		return
 	}
 	sayf("The data do not contradict the graph or its equations. That is no proof: other graphs may fit as well.")

@@ -56,7 +56,8 @@ func (e *exam) findMissingEdges(ctx context.Context, tests []IndependenceTest) (
 			break
 		}
 		candidates := slices.Concat(e.candidates(graph, open[at].A, open[at].B), e.candidates(graph, open[at].B, open[at].A))
-		if open = slices.Delete(open, at, at+1); candidates == nil {
+		open = slices.Delete(open, at, at+1)
+		if candidates == nil {
 			continue
 		}
 		edge, err := e.mend(ctx, graph, candidates)

@@ -115,7 +115,8 @@ func TestTwoValuedInstrumentGivesOnlyTheLinearEffect(t *testing.T) {
 
 func TestWeakInstrumentIsNamedAndWidensTheInterval(t *testing.T) {
 	r := unitEffect(t, instrumented(0.03, asItIs, asItIs), instrumentGraph, quickly)
-	if holds(t, r, 1, math.Inf(1)); r.High-r.Low < 2 || !strings.Contains(strings.Join(r.Warnings, ""), "weak instrument") {
+	holds(t, r, 1, math.Inf(1))
+	if r.High-r.Low < 2 || !strings.Contains(strings.Join(r.Warnings, ""), "weak instrument") {
 		t.Errorf("got %v to %v with the warnings %q", r.Low, r.High, r.Warnings)
 	}
 }
@@ -188,7 +189,8 @@ func TestUnidentifiedQueriesAreRefusedFromASavedModel(t *testing.T) {
 	})
 	model := reloaded(t, fit(t, data, "w -> x; w -> y; x -> y; x <-> y", quickly))
 	_, err := causal.Intervene(t.Context(), model, 10, causal.Set("x", 1))
-	if refused(t, err, "x <-> y", "would help"); !errors.As(err, new(*dag.UnidentifiedError)) {
+	refused(t, err, "x <-> y", "would help")
+	if !errors.As(err, new(*dag.UnidentifiedError)) {
 		t.Errorf("got %T, want a dag.UnidentifiedError", err)
 	}
 	// Upstream of the hidden cause the population's response is known, and a row's is not.
@@ -217,7 +219,8 @@ func TestAnExperimentCorrectsObservations(t *testing.T) {
 	data := hiddenRows(observed+tried, "x y", func(e func() float64) []float64 {
 		u := e()
 		x := u + 0.5*e()
-		if row++; row > observed {
+		row++
+		if row > observed {
 			x = e()
 		}
 		return []float64{x, x + 1.2*u + 0.5*e()}
@@ -227,7 +230,8 @@ func TestAnExperimentCorrectsObservations(t *testing.T) {
 	holds(t, unitEffect(t, data, "x -> y; x <-> y", opts), 1, 0.45)
 	model := reloaded(t, fit(t, data, "x -> y; x <-> y", opts))
 	answer := must(causal.Query{Do: []causal.Intervention{causal.Shift("x", 1)}, Intervened: "set"}.Counterfactual(t.Context(), model, data))
-	if near(t, "the effect", lastChange(answer.Summary).Change, 1, 0.2); lastRoute(answer.Summary) != "experiment" {
+	near(t, "the effect", lastChange(answer.Summary).Change, 1, 0.2)
+	if lastRoute(answer.Summary) != "experiment" {
 		t.Errorf("the route is %q", lastRoute(answer.Summary))
 	}
 }

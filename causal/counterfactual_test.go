@@ -104,7 +104,8 @@ func TestADiscreteCounterfactualIsADistribution(t *testing.T) {
 	rows = must(causal.Query{Do: []causal.Intervention{causal.Set("x", 1)}, Draws: 200}.Counterfactual(t.Context(), threshold(), data)).Rows
 	switched := floats.Count(func(y float64) bool { return math.Abs(y-11) < 1e-9 }, numbers(rows, "y"))
 	stayed := floats.Count(func(y float64) bool { return y == 1 }, numbers(rows, "y"))
-	if near(t, "the share of draws", float64(switched)/200, chance, 0.01); switched+stayed != 200 {
+	near(t, "the share of draws", float64(switched)/200, chance, 0.01)
+	if switched+stayed != 200 {
 		t.Errorf("%d and %d draws have the two possible values", switched, stayed)
 	}
 }
@@ -163,7 +164,8 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 		row := data.Take([]int{0})
 		got := must(query.Counterfactual(t.Context(), fit(t, data, "m -> y", scm.Options{}), row)).Rows
 		low, high, truth := numbers(got, "y_low")[0], numbers(got, "y_high")[0], numbers(row, "y")[0]+1
-		if width += (high - low) / trials; low <= truth && truth <= high {
+		width += (high - low) / trials
+		if low <= truth && truth <= high {
 			covered++
 		}
 	}

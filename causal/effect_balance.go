@@ -32,7 +32,8 @@ func featuresOf(columns []mechanism.Column) (features []feature) {
 			features = append(features, levelFeatures(column)...)
 			continue
 		}
-		if features = append(features, feature{column.Data, 1}); len(column.Values) != 2 {
+		features = append(features, feature{column.Data, 1})
+		if len(column.Values) != 2 {
 			features = append(features, feature{squaresAround(stat.Mean(column.Data, nil), column.Data), squareSlack})
 		}
 	}

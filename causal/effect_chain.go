@@ -72,7 +72,8 @@ func byChain(ctx context.Context, s *study) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found.Method = "g-formula"; !s.adjusts() {
+	found.Method = "g-formula"
+	if !s.adjusts() {
 		found.Method = "front-door formula"
 		return found, nil
 	}
@@ -80,7 +81,8 @@ func byChain(ctx context.Context, s *study) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found.Mediation = s.mediate(means[0], means[1], means[2]); s.Sensitivity {
+	found.Mediation = s.mediate(means[0], means[1], means[2])
+	if s.Sensitivity {
 		total, err := s.regress(ctx, "outcome", s.outcome, s.outcomeParents())
 		if err != nil {
 			return nil, err

@@ -51,7 +51,8 @@ func (s *study) linearEffect(slope mechanism.Slope, cause scm.Cause) (*Findings,
 	ends := []float64{step * slope.At(-critical), step * slope.At(critical)}
 	found := &Findings{Estimate: Estimate{step * slope.Estimate, slices.Min(ends), slices.Max(ends), math.Abs(step) * slope.SE}}
 	found.Method = "linear effect by two-stage least squares, with an Anderson-Rubin interval"
-	if s.record(found, cause); slope.Strength <= critical*critical {
+	s.record(found, cause)
+	if slope.Strength <= critical*critical {
 		s.warnf("with so weak an instrument the data put no limit on the effect; the interval shown is cut off far beyond any plausible value")
 	}
 	return found, nil
@@ -94,7 +95,8 @@ func byExperiment(ctx context.Context, s *study) (*Findings, error) {
 	source := mechanism.Source{Set: make([]bool, len(s.rows))}
 	var tried []float64
 	for i, row := range s.rows {
-		if source.Set[i] = s.set[row] == s.Treatment; source.Set[i] {
+		source.Set[i] = s.set[row] == s.Treatment
+		if source.Set[i] {
 			tried = append(tried, s.treatment.Data[i])
 		}
 	}

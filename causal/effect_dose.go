@@ -45,7 +45,8 @@ func byDose(ctx context.Context, s *study) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found.Method = "debiased regression"; s.Sensitivity {
+	found.Method = "debiased regression"
+	if s.Sensitivity {
 		found.Sensitivity = s.sensitivity(assignment, d.fitted[0], found.Estimate)
 	}
 	return found, nil

@@ -127,7 +127,8 @@ func (s *study) chooseDoses() error {
 		return nil
 	}
 	seen := array.SortedObserved(s.treatment.Data)
-	if s.doses = slices.Compact(slices.Clone(seen)); len(s.doses) > MaxGroups && s.treatment.IsText() {
+	s.doses = slices.Compact(slices.Clone(seen))
+	if len(s.doses) > MaxGroups && s.treatment.IsText() {
 		return fmt.Errorf("%q has %d levels, and --curve takes at most %d; merge some", s.Treatment, len(s.doses), MaxGroups)
 	}
 	if s.treatment.Values != nil || len(s.doses) <= curvePoints {

@@ -137,7 +137,8 @@ func (s *study) fitImputer(ctx context.Context, witnesses []mechanism.Column) (*
 	data := s.data.Take(s.rows)
 	opts := scm.Options{Family: s.Family, Types: map[string]mechanism.Type{}, Weights: s.Weights, Seed: s.Seed}
 	for j, child := range columns {
-		if opts.Types[child.Name] = s.Types[child.Name]; child.Name == s.Intervened {
+		opts.Types[child.Name] = s.Types[child.Name]
+		if child.Name == s.Intervened {
 			data = data.With(child.Write(child.Data))
 		}
 		for _, parent := range columns[:j] {

@@ -69,7 +69,8 @@ func (s *study) plausible(r *regression, parents []mechanism.Column, heldOut []f
 		return near()
 	}
 	for _, t := range []float64{s.from, s.to} {
-		if values[0] = constant(t, len(s.rows)); !near() {
+		values[0] = constant(t, len(s.rows))
+		if !near() {
 			return false
 		}
 	}
@@ -105,7 +106,8 @@ func (r *regression) fit(ctx context.Context, options mechanism.Options, meanOnl
 		return mechanism.Fit(ctx, r.child, r.parents, options)
 	}
 	options.Like = m.mean
-	if m.mean, err = mechanism.FitMean(ctx, r.child, r.parents, options); err == nil && !meanOnly {
+	m.mean, err = mechanism.FitMean(ctx, r.child, r.parents, options)
+	if err == nil && !meanOnly {
 		options.Like = m.Mechanism
 		m.Mechanism, err = mechanism.Fit(ctx, r.child, r.parents, options)
 	}

@@ -91,10 +91,12 @@ func (s *study) identify() (err error) {
 	default:
 		s.rows = array.Where(len(set), func(i int) bool { return usable(i) && set[i] != s.Treatment })
 	}
-	if s.set = set; err != nil {
+	s.set = set
+	if err != nil {
 		return err
 	}
-	if err = errors.Join(s.identifyChain(), s.identifyMediation(), s.identifyGroups()); err == nil && experimental {
+	err = errors.Join(s.identifyChain(), s.identifyMediation(), s.identifyGroups())
+	if err == nil && experimental {
 		err = s.joinObservations()
 	}
 	if left := len(set) - len(s.rows); left > 0 {
@@ -129,7 +131,8 @@ func (s *study) experiments() ([]string, error) {
 		if math.IsNaN(code) {
 			continue
 		}
-		if set[i] = targets[int(code)]; !s.graph.Has(set[i]) {
+		set[i] = targets[int(code)]
+		if !s.graph.Has(set[i]) {
 			return nil, fmt.Errorf("%s must name a variable or be empty, not %q: %s", column.Locate(i), set[i], suggest.Remedy(set[i], s.graph.Nodes()))
 		}
 	}

@@ -151,14 +151,16 @@ func (s *study) readWeights() error {
 		all = slices.Repeat([]float64{1}, s.data.Rows())
 	}
 	s.rows = slices.DeleteFunc(s.rows, func(row int) bool { return all[row] == 0 })
-	if s.weights = array.Pick(all, s.rows); len(s.rows) < fewestStudyRows {
+	s.weights = array.Pick(all, s.rows)
+	if len(s.rows) < fewestStudyRows {
 		return fmt.Errorf("too few rows to estimate an effect: %d can be used, and it needs at least %d", len(s.rows), fewestStudyRows)
 	}
 	return nil
 }
 
 func (s *study) readClusters() error {
-	if s.units = len(s.rows); s.Cluster == "" {
+	s.units = len(s.rows)
+	if s.Cluster == "" {
 		return nil
 	}
 	column, err := s.data.Column(s.Cluster)
@@ -176,7 +178,8 @@ func (s *study) readClusters() error {
 		}
 		s.clusters = append(s.clusters, numbers[codes[row]])
 	}
-	if s.units = len(numbers); s.units < fewestClusters {
+	s.units = len(numbers)
+	if s.units < fewestClusters {
 		return fmt.Errorf("%q has %d clusters, and an interval needs at least %d; with so few, adjust for it instead", s.Cluster, s.units, fewestClusters)
 	}
 	return nil
@@ -269,7 +272,8 @@ func (s *study) readContrast() (err error) {
 	case t.IsText():
 		return fmt.Errorf("say which levels of %q to compare with --from and --to: it takes %s", t.Name, t.Domain())
 	default:
-		if s.from, s.to = seen[len(seen)/4], seen[3*len(seen)/4]; s.from == s.to {
+		s.from, s.to = seen[len(seen)/4], seen[3*len(seen)/4]
+		if s.from == s.to {
 			s.from, s.to = seen[0], seen[len(seen)-1]
 		}
 		if !s.Curve {

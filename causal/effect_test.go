@@ -217,7 +217,8 @@ func TestFrontDoorAndBeyond(t *testing.T) {
 	near(t, "the front-door effect", r.Value, 1, 0.1)
 
 	r = effectOf(t, data, "t -> m -> k -> y; t <-> k; t -> y", causal.EffectOptions{})
-	if agrees(t, "the effect with a direct edge", r.Estimate, 1, 0.25); r.Route != dag.DoCalculus {
+	agrees(t, "the effect with a direct edge", r.Estimate, 1, 0.25)
+	if r.Route != dag.DoCalculus {
 		t.Errorf("the route is %q", r.Route)
 	}
 }
@@ -232,7 +233,8 @@ func TestGapsDoNotBiasAnEffect(t *testing.T) {
 			return r
 		})
 		r := effectOf(t, data, backDoor, causal.EffectOptions{})
-		if agrees(t, "the effect with gaps in "+gappy, r.Estimate, 2, 0.5); r.Rows != 1000 || slices.ContainsFunc(r.RowEffects, math.IsNaN) {
+		agrees(t, "the effect with gaps in "+gappy, r.Estimate, 2, 0.5)
+		if r.Rows != 1000 || slices.ContainsFunc(r.RowEffects, math.IsNaN) {
 			t.Errorf("with gaps in %s, some rows have no effect", gappy)
 		}
 	}
@@ -287,7 +289,8 @@ func TestWeightsChangeThePopulation(t *testing.T) {
 func TestRowsWhoseOutcomeWasSetAreLeftOut(t *testing.T) {
 	data := simulated(800, func(rng *rand.Rand) record {
 		r := varied(rng)
-		if r["set"] = math.NaN(); rng.IntN(2) == 0 {
+		r["set"] = math.NaN()
+		if rng.IntN(2) == 0 {
 			r["set"], r["y"] = 0, rng.NormFloat64()
 		}
 		return r

@@ -191,7 +191,8 @@ func (s *search) scan(k int, from []float64, edge float64) error {
 	for step := 1; step <= scanSteps+halvings; step++ {
 		for i := range from {
 			shares[i] = min(float64(step)/scanSteps, 1, (short[i]+enough[i])/2)
-			if values[i] = from[i] + shares[i]*(edge-from[i]); whole {
+			values[i] = from[i] + shares[i]*(edge-from[i])
+			if whole {
 				values[i] = math.Round(values[i])
 			}
 		}

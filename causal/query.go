@@ -105,7 +105,8 @@ func bindLever(iv Intervention, model *scm.Model, extrapolate bool) (l lever, er
 	if iv.operator == free {
 		return l, nil
 	}
-	if l.operand, err = iv.operand(n.Variable); err != nil || iv.column != "" {
+	l.operand, err = iv.operand(n.Variable)
+	if err != nil || iv.column != "" {
 		return l, err
 	}
 	l.amount, err = l.operand.Parse(iv.value)

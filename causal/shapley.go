@@ -33,7 +33,8 @@ func newGame(model *scm.Model, outcome string, rng *rand.Rand) (*game, error) {
 		if !slices.Contains(ancestors, n.Name) {
 			continue
 		}
-		if g.lineage = append(g.lineage, j); n.Mechanism.Noises() > 0 {
+		g.lineage = append(g.lineage, j)
+		if n.Mechanism.Noises() > 0 {
 			g.players = append(g.players, j)
 		}
 		for range n.Mechanism.Noises() {

@@ -125,7 +125,8 @@ func (c *answerColumn) record(row int, draws []float64) {
 	shares := make([]float64, len(c.Values))
 	addShares(shares, c.Values, draws)
 	likeliest := floats.MaxIdx(shares)
-	if c.values[row] = c.Values[likeliest]; len(c.chances) == 1 {
+	c.values[row] = c.Values[likeliest]
+	if len(c.chances) == 1 {
 		shares = shares[likeliest:]
 	}
 	for level, chance := range c.chances {

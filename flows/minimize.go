@@ -138,7 +138,8 @@ func (r *run) descend(ctx context.Context, until int) error {
 	for failures := 0; r.report.Steps < until; {
 		err := r.step(ctx)
 		r.report.Steps++
-		if failures++; err == nil {
+		failures++
+		if err == nil {
 			failures = 0
 		}
 		if failures == mostFailures || ctx.Err() != nil {
@@ -172,7 +173,8 @@ func (r *run) checkpoint(ctx context.Context) error {
 	if loss < r.report.Loss || fixed {
 		r.kept, r.report.Loss = ad.Flatten(r.Params), loss
 	}
-	if r.stale++; loss < r.bar-leastGain || fixed {
+	r.stale++
+	if loss < r.bar-leastGain || fixed {
 		r.bar, r.stale = loss, 0
 	} else if r.stale%max(r.options.Patience/4, 1) == 0 {
 		r.rate /= 2

@@ -30,7 +30,8 @@ func (m *Model) Certain(facts Values, actions ...Action) []bool {
 		n := &m.nodes[j]
 		action, acted := actionOn(actions, j)
 		follows := n.follows(moved) && (!acted || !action.setsAll())
-		if moved[j] = follows || acted; !moved[j] {
+		moved[j] = follows || acted
+		if !moved[j] {
 			continue
 		}
 		for i, x := range facts[j] {

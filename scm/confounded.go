@@ -134,7 +134,8 @@ func (f *fitter) tiedCasesOf(t *ties) (*tiedCases, error) {
 	if c.opts.Family == mechanism.MAF || c.opts.Family == mechanism.NSF {
 		f.model.warnf("%q has a hidden cause, so its mechanism is smooth and not %s", t.child, c.opts.Family)
 	}
-	if c.values = f.takeFamilies(read, c.rows); f.weights != nil {
+	c.values = f.takeFamilies(read, c.rows)
+	if f.weights != nil {
 		c.opts.Weights = array.Pick(f.weights, c.rows)
 	}
 	return c, nil
@@ -171,7 +172,8 @@ func (c *tiedCases) fit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if n.Mechanism = fitted.Mechanism; fitted.Contradicted {
+	n.Mechanism = fitted.Mechanism
+	if fitted.Contradicted {
 		c.giveUp(mechanism.NoIndependentNoise)
 	}
 	for k := range c.Causes {
@@ -222,7 +224,8 @@ func (c *tiedCases) fitInstruments(ctx context.Context) (map[string]*mechanism.I
 		if in.Limit == "" && !slices.ContainsFunc(cause.Instruments, func(z string) bool { return slices.Contains(causes, z) }) {
 			in.Limit = "the instrument is no cause of it"
 		}
-		if in.Direct = c.direct(cause); in.Limit != "" && !in.Direct {
+		in.Direct = c.direct(cause)
+		if in.Limit != "" && !in.Direct {
 			c.giveUp(fmt.Sprintf("%s, and a linear effect would mix with those of the other parents of %q", in.Limit, c.child))
 			return nil, nil
 		}

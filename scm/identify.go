@@ -119,7 +119,8 @@ func (e *enquiry) examine(n *node) error {
 		}
 	}
 	if b := n.block; b != nil && b.Vector != "" {
-		if e.found.Rows = false; e.Rows {
+		e.found.Rows = false
+		if e.Rows {
 			return fmt.Errorf("no data determine what the vector %q would have been in a particular row, since its noise could turn with its causes; "+
 				"use intervene for its distribution or, if each column has a noise of its own, put the columns in the graph and join them by <->", b.Vector)
 		}
@@ -152,7 +153,8 @@ func (e *enquiry) use(c effectOf, tied []string) error {
 		return nil
 	}
 	if c.Limit != "" {
-		if e.found.Linear, e.found.Rows = true, false; e.Rows {
+		e.found.Linear, e.found.Rows = true, false
+		if e.Rows {
 			return fmt.Errorf("the data do not determine a particular row's %s: the path %s is open, and %s, so only the average linear effect of %s is known. "+
 				"Use effect, or intervene without --given and --where; for rows, it would help to have a strong instrument or an experiment with many values of %[4]s",
 				c.child, c.path(), c.Limit, c.Parent)
@@ -191,7 +193,8 @@ func (e *enquiry) route(outcome string) {
 	id, err := e.graph.Identify(e.treatments, outcome)
 	switch causes := e.causes[outcome]; {
 	case err == nil && id.Route != dag.Instrumental && (causes == nil || id.Route != dag.FrontDoor):
-		if r.Route, r.Through, r.Adjust = id.Route, id.Mediators, id.Adjust; id.Route == dag.FrontDoor {
+		r.Route, r.Through, r.Adjust = id.Route, id.Mediators, id.Adjust
+		if id.Route == dag.FrontDoor {
 			e.assume(id.Assumptions...)
 		}
 	case causes != nil:
@@ -243,7 +246,8 @@ func (m *Model) warnOfCauses() {
 			continue
 		}
 		for _, c := range n.Confounding.Causes {
-			if m.warnings = append(m.warnings, c.Warnings(n.Name)...); c.Route == Unidentified {
+			m.warnings = append(m.warnings, c.Warnings(n.Name)...)
+			if c.Route == Unidentified {
 				m.warnf("a hidden cause leaves the effect of %q on %q unidentified, so questions that need it will be refused", c.Parent, n.Name)
 			}
 		}

@@ -97,7 +97,8 @@ func (f *fitter) readVariables(ctx context.Context, graph *dag.Graph) error {
 	nodes, values, constant := make([]Node, len(names)), make(Values, len(names)), make([]bool, len(names))
 	err := parallel.For(ctx, len(names), func(j int) (err error) {
 		nodes[j], values[j], err = f.readVariable(names[j], graph)
-		if constant[j] = errors.Is(err, mechanism.ErrConstant); constant[j] && !f.feedsKnown(names[j]) {
+		constant[j] = errors.Is(err, mechanism.ErrConstant)
+		if constant[j] && !f.feedsKnown(names[j]) {
 			return nil
 		}
 		return mechanism.WithRemedy(err, names[j])
@@ -121,7 +122,8 @@ func (f *fitter) readVariables(ctx context.Context, graph *dag.Graph) error {
 	if f.model, err = arrange(kept); err != nil {
 		return err
 	}
-	if f.model.constants = constants; constants != nil {
+	f.model.constants = constants
+	if constants != nil {
 		f.model.warnings = append(f.model.warnings, "left out of the model because constant: "+suggest.List(constants))
 	}
 	f.values = make(Values, len(kept))

@@ -51,7 +51,8 @@ func (m *Model) Experiments(data *table.Table, name string) ([]int, error) {
 	codes, targets := column.Categories()
 	set := make([]int, len(codes))
 	for i, code := range codes {
-		if set[i] = -1; math.IsNaN(code) {
+		set[i] = -1
+		if math.IsNaN(code) {
 			continue
 		}
 		if set[i], err = m.Index(targets[int(code)]); err != nil {

@@ -82,7 +82,8 @@ func (saved savedModel) restore() (*Model, error) {
 }
 
 func (m *Model) restoreNode(n *node, entry savedNode) (err error) {
-	if n.support = entry.Support; n.support != nil {
+	n.support = entry.Support
+	if n.support != nil {
 		if err := n.support.validate(n); err != nil {
 			return err
 		}

@@ -43,7 +43,8 @@ func summarise(column []float64) Summary {
 			s.Missing++
 			continue
 		}
-		if s.Observed++; s.Observed == 1 {
+		s.Observed++
+		if s.Observed == 1 {
 			s.Min, s.Max = x, x
 		}
 		s.Min, s.Max = min(s.Min, x), max(s.Max, x)
@@ -129,7 +130,8 @@ func (s *support) point(into []float64, n *node, values Values, row int) []float
 			into = append(into, x)
 		}
 		for _, level := range s.Levels[k] {
-			if into = append(into, 0); x == level {
+			into = append(into, 0)
+			if x == level {
 				into[len(into)-1] = 1
 			}
 		}
@@ -157,7 +159,8 @@ func (m *Model) Unsupported(before, after Values) []bool {
 	var point []float64
 	for j := range m.nodes {
 		n := &m.nodes[j]
-		if moved[j] = !sharesMemory(before[j], after[j]); !n.follows(moved) || !moved[j] || n.Mechanism.Noises() == 0 {
+		moved[j] = !sharesMemory(before[j], after[j])
+		if !n.follows(moved) || !moved[j] || n.Mechanism.Noises() == 0 {
 			continue
 		}
 		for i := range outside {

@@ -136,7 +136,8 @@ func (d *diagram) figure(ctx context.Context, title string) (Figure, error) {
 	for k := range d.boxes {
 		b := &d.boxes[k]
 		b.name = chart.Fit(b.name, name, widestName)
-		if b.size = (vg.Point{X: max(30, name.Width(b.name)+12), Y: 20}); b.latent {
+		b.size = vg.Point{X: max(30, name.Width(b.name)+12), Y: 20}
+		if b.latent {
 			b.size = b.size.Scale(1.35)
 		}
 	}

@@ -92,7 +92,8 @@ type section struct {
 
 func sectionOf(model *scm.Model, world *scm.World, l link) section {
 	s := section{cause: model.Node(l.from), effect: model.Node(l.to), x: world.Values[l.from]}
-	if s.grid = commonest(s.cause.Variable, s.x, mostLevels); s.cause.Values == nil {
+	s.grid = commonest(s.cause.Variable, s.x, mostLevels)
+	if s.cause.Values == nil {
 		ends := quantiles(s.x, 0.001, 0.999)
 		s.grid = floats.Span(make([]float64, curvePoints), ends[0], ends[1])
 	}

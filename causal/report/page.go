@@ -168,7 +168,8 @@ func (p *page) listEffects() {
 	forests := map[string]*forest{}
 	var outcomes []string
 	for _, e := range p.effects {
-		if p.Effects = append(p.Effects, effectRow{e.link.From, e.link.To, e.EffectResult, e.refusal}); e.refusal != nil {
+		p.Effects = append(p.Effects, effectRow{e.link.From, e.link.To, e.EffectResult, e.refusal})
+		if e.refusal != nil {
 			continue
 		}
 		if forests[e.Outcome] == nil {

@@ -183,7 +183,8 @@ func TestAnEquationMustSuitItsVariable(t *testing.T) {
 			to["mechanism"] = from["mechanism"]
 			v.content, _ = json.Marshal(content)
 			if ask, err := v.load(v.damage(t, nil)); err == nil {
-				if ask(t.Context()); to["type"] == "unordered" && from["type"] == "positive" {
+				ask(t.Context())
+				if to["type"] == "unordered" && from["type"] == "positive" {
 					t.Errorf("%s takes the equation of %s", to["name"], from["name"])
 				}
 			}

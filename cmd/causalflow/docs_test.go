@@ -45,7 +45,8 @@ func TestDocsListEveryCommandAndFlag(t *testing.T) {
 	var describe func(*cobra.Command)
 	describe = func(parent *cobra.Command) {
 		for _, cmd := range parent.Commands() {
-			if describe(cmd); cmd.HasSubCommands() {
+			describe(cmd)
+			if cmd.HasSubCommands() {
 				continue
 			}
 			fmt.Fprintf(&page, "\n## %s\n\n`%s %s`\n\n%s.\n", strings.TrimPrefix(cmd.CommandPath(), "causalflow "), parent.CommandPath(), cmd.Use, cmd.Short)

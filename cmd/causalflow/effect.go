@@ -94,7 +94,8 @@ func (f *effectFlags) run(ctx context.Context, a *app, path string, hasGraph boo
 	}
 	a.warn(result.Warnings...)
 	return a.answer(result, func(p *page) {
-		if p.effect(result); result.Table != nil {
+		p.effect(result)
+		if result.Table != nil {
 			p.saved(a, "each row's effect")
 		}
 	})

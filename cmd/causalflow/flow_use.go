@@ -203,13 +203,15 @@ func runFlowImpute(ctx context.Context, a *app, modelPath, dataPath string, opts
 	byColumn, total := map[string]int{}, 0
 	var rows [][]string
 	for j, name := range model.Columns() {
-		if byColumn[name], total = counts[j], total+counts[j]; counts[j] > 0 {
+		byColumn[name], total = counts[j], total+counts[j]
+		if counts[j] > 0 {
 			rows = append(rows, []string{name, strconv.Itoa(counts[j])})
 		}
 	}
 	return a.answer(map[string]any{"rows": data.Rows(), "filled": byColumn}, func(p *page) {
 		p.linef("Filled %s in %s.", count(total, "gap"), count(data.Rows(), "row"))
-		if p.gap(); rows != nil {
+		p.gap()
+		if rows != nil {
 			p.table([]string{"column", "filled"}, rows)
 		}
 		p.saved(a, "the filled table")

@@ -48,7 +48,8 @@ func main() {
 
 	code := <-status
 	atomicfile.DiscardAll()
-	if stop(); code == exitInterrupted {
+	stop()
+	if code == exitInterrupted {
 		fmt.Fprintln(a.stderr, "causalflow: interrupted")
 	}
 	os.Exit(code)

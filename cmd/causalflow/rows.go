@@ -42,7 +42,8 @@ func (a *app) openRows(path string) (*rowSource, error) {
 
 func (s *rowSource) next() (chunk *table.Table, err error) {
 	s.progress(s.rows, 0)
-	if chunk = s.first; s.rows > 0 {
+	chunk = s.first
+	if s.rows > 0 {
 		chunk, err = s.rest()
 	}
 	if err == nil {

@@ -159,7 +159,8 @@ func equationAnswers(model *scm.Model, rows *table.Table) (map[string][]float64,
 			}
 		}
 		given, generated := model.Given(j, values), answer(n.Name+" at fixed noise")
-		if given.Generate(generated, noise); n.Latent {
+		given.Generate(generated, noise)
+		if n.Latent {
 			values[j] = generated
 		}
 		given.LogDensity(answer(n.Name+" log-density"), values[j])
@@ -201,7 +202,8 @@ func TestAModelAnswersConcurrentQueries(t *testing.T) {
 		for k := range answers {
 			group.Go(func() { answers[k] = ask(t.Context()) })
 		}
-		if group.Wait(); len(slices.Compact(answers)) != 1 {
+		group.Wait()
+		if len(slices.Compact(answers)) != 1 {
 			t.Errorf("%s answers in several ways:\n%s", v.name, strings.Join(answers, "\n"))
 		}
 	}

@@ -83,7 +83,8 @@ func (f *semFlags) analyse(ctx context.Context, data *table.Table, spec *linear.
 	if r.Result, err = linear.Fit(ctx, data, spec, f.options); err != nil {
 		return r, err
 	}
-	if r.Modifications, err = r.Result.Modifications(ctx); err != nil || f.skipLinearity {
+	r.Modifications, err = r.Result.Modifications(ctx)
+	if err != nil || f.skipLinearity {
 		return r, err
 	}
 	r.Linearity, err = r.Result.Linearity(ctx, seed)

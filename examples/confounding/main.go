@@ -51,7 +51,8 @@ func (s *settings) run(ctx context.Context, out io.Writer) error {
 		joint.Add(d.name, t.error(adjustment), t.error(alone), t.error(effect), t.coverage(effect), fmt.Sprintf("%.2f", t.rms(effect)/t.rms(alone)),
 			t.error(intervention), t.error(counterfactual), t.error(rowByRow))
 	})
-	if joint.Print(out); err != nil || s.plot == "" {
+	joint.Print(out)
+	if err != nil || s.plot == "" {
 		return err
 	}
 	return drawn.save(s.plot)

@@ -86,7 +86,8 @@ func (d design) draw(observed, experiment int, seed uint64) (s sample, err error
 	}
 	s = sample{data: d.truth.Table(values).With(table.TextColumn("set", set)), observed: observed}
 	act := scm.Action{Variable: x, Scale: slices.Repeat([]float64{1}, rows), Shift: slices.Repeat([]float64{1}, rows)}
-	if s.query.Do = []causal.Intervention{causal.Shift("x", 1)}; d.truth.Node(x).Values != nil {
+	s.query.Do = []causal.Intervention{causal.Shift("x", 1)}
+	if d.truth.Node(x).Values != nil {
 		s.query.Do[0] = causal.Set("x", 1)
 		clear(act.Scale)
 	}
@@ -129,10 +130,12 @@ func (s *settings) try(ctx context.Context, d design, truth float64, experiment,
 		}
 	}
 	estimate(alone, drawn.rows(s.rows, s.rows+experiment), nil, d.covariates)
-	if estimate(effect, drawn.data, graph, nil); err != nil || number >= s.models {
+	estimate(effect, drawn.data, graph, nil)
+	if err != nil || number >= s.models {
 		return scores, err
 	}
-	if estimate(adjustment, drawn.rows(0, s.rows), nil, d.covariates); err != nil {
+	estimate(adjustment, drawn.rows(0, s.rows), nil, d.covariates)
+	if err != nil {
 		return nil, err
 	}
 	model, err := scm.Fit(ctx, drawn.data, graph, opts)

@@ -84,7 +84,8 @@ func (s *settings) repeat(ctx context.Context, d design) ([][]trial, error) {
 			return err
 		}
 		for k, q := range d.quantities {
-			if trials[k][set] = (trial{q.read(result), math.NaN()}); q.oracle != nil {
+			trials[k][set] = trial{q.read(result), math.NaN()}
+			if q.oracle != nil {
 				trials[k][set].oracle = q.oracle(rows)
 			}
 		}

@@ -114,7 +114,8 @@ func show(out io.Writer, curves []curve, plot string) error {
 		}
 		panels = append(panels, picture.Panel())
 	}
-	if errors.Print(out); plot == "" {
+	errors.Print(out)
+	if plot == "" {
 		return nil
 	}
 	return chart.Grid(2, panels...).WriteFile(plot)

@@ -70,7 +70,8 @@ const shown = 16
 func strip(title string, images [][]float64) chart.Panel {
 	const zoom, stride = 4, side + 1
 	return study.Picture(title, shown*stride*zoom, side*zoom, 1, func(col, row int) float64 {
-		if col /= zoom; col%stride == side {
+		col /= zoom
+		if col%stride == side {
 			return 0
 		}
 		return 0.15 + 0.7*images[row/zoom*side+col%stride][col/stride]

@@ -21,7 +21,8 @@ func main() {
 		if err != nil {
 			return err
 		}
-		if describe(out, result); *plot == "" {
+		describe(out, result)
+		if *plot == "" {
 			return nil
 		}
 		return report.EffectFigure(result).WriteFile(*plot)

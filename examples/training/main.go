@@ -39,7 +39,8 @@ func run(ctx context.Context, out io.Writer, dir, plot string) error {
 		arm := r.Overlap.Arms[0]
 		results.Add(controls.name, arm.Rows, int(arm.Effective), fmt.Sprintf("%.0f", r.Value), fmt.Sprintf("%.0f to %.0f", r.Low, r.High))
 	}
-	if results.Print(out); plot == "" {
+	results.Print(out)
+	if plot == "" {
 		return nil
 	}
 	figure.Rows(names)

@@ -154,7 +154,8 @@ func TestReleaseKeepsViewsAndWhatBackwardNeeds(t *testing.T) {
 	x, mark := tape.New(2, 1, []float64{1, 2}), tape.Mark()
 	kept := x.Scale(2).Shift(1).Row(1)
 	tape.Release(mark, kept)
-	if tape.Full(2, 1, 9); kept.Values()[0] != 5 || len(tape.spare) > 0 {
+	tape.Full(2, 1, 9)
+	if kept.Values()[0] != 5 || len(tape.spare) > 0 {
 		t.Errorf("the kept view is %v, and %d tensors were not reused", kept.Values(), len(tape.spare))
 	}
 	watched, mark := tape.Watch(x), tape.Mark()

@@ -36,7 +36,8 @@ func Householder(dim, reflections int, rng *rand.Rand) Basis {
 func Triangular(dim, layer int) Basis {
 	reversal := rearrange.Reversal(dim)
 	return Basis{rank: dim, matrix: func(t *ad.Tape) (q *ad.Tensor, err error) {
-		if q = matrix.Identity(t, dim); layer%2 == 1 {
+		q = matrix.Identity(t, dim)
+		if layer%2 == 1 {
 			q, _, err = reversal.Forward(q, nil)
 		}
 		return q, err

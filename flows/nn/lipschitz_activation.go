@@ -32,7 +32,8 @@ var lipschitzActivations = [...]struct {
 
 func swish(x *ad.Tensor, withSlope bool) (y, slope *ad.Tensor) {
 	gate := x.Sigmoid()
-	if y = x.Mul(gate); withSlope {
+	y = x.Mul(gate)
+	if withSlope {
 		slope = gate.ScaleShift(-1, 1).Mul(y).Add(gate)
 	}
 	return y, slope

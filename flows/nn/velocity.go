@@ -54,7 +54,8 @@ func (d *dense) moreInputs(inputs int, rng *rand.Rand) *ad.Param {
 }
 
 func tanh(x *ad.Tensor, withSlope bool) (y, slope *ad.Tensor) {
-	if y = x.Tanh(); withSlope {
+	y = x.Tanh()
+	if withSlope {
 		slope = y.Square().ScaleShift(-1, 1)
 	}
 	return y, slope

@@ -120,7 +120,8 @@ func followLinks(path string) (string, error) {
 		if err != nil {
 			return path, nil //nolint:nilerr // Not a link, so the chain ends here.
 		}
-		if path = link; !filepath.IsAbs(link) {
+		path = link
+		if !filepath.IsAbs(link) {
 			path = folder + string(filepath.Separator) + link
 		}
 	}

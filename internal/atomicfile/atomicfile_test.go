@@ -49,7 +49,8 @@ func TestWholeOrNothing(t *testing.T) {
 
 	f, err := Create(path)
 	must(t, err)
-	if DiscardAll(); f.Commit() == nil {
+	DiscardAll()
+	if f.Commit() == nil {
 		t.Error("a discarded file was committed")
 	}
 	demand(t, path, "old", 1)

@@ -89,7 +89,8 @@ func (p *parser) expected(what string) {
 
 func (p *parser) advance() {
 	p.token = p.scanner.Scan()
-	if p.count++; p.count > maxTokens || p.err != nil {
+	p.count++
+	if p.count > maxTokens || p.err != nil {
 		p.fail(fmt.Errorf("longer than the limit of %d symbols", maxTokens))
 	}
 }
@@ -134,7 +135,8 @@ func (p *parser) operand() term {
 		p.advance()
 		return p.variable(strings.TrimSpace(name))
 	case scanner.Ident:
-		if p.advance(); p.token == '(' {
+		p.advance()
+		if p.token == '(' {
 			return p.call(text)
 		}
 		return p.variable(text)

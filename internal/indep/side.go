@@ -121,7 +121,8 @@ func ties(values []float64) (runs [][]int) {
 	order, start := make([]int, len(entries)), 0
 	runs = make([][]int, 0, len(entries))
 	for i, e := range entries {
-		if order[i] = e.row; i+1 == len(entries) || entries[i+1].value != e.value {
+		order[i] = e.row
+		if i+1 == len(entries) || entries[i+1].value != e.value {
 			runs, start = append(runs, order[start:i+1]), i+1
 		}
 	}

@@ -28,7 +28,8 @@ func Parse(text string) (*Model, error) {
 		if p.accept("\n") || p.accept(";") {
 			continue
 		}
-		if p.statement(); !p.next.endsStatement() {
+		p.statement()
+		if !p.next.endsStatement() {
 			p.expected(`"+" or a new line (a name with spaces or signs needs "quotes")`)
 		}
 	}
@@ -96,7 +97,8 @@ func (p *parser) formula(op Op) {
 	for p.accept("+") {
 		rights = append(rights, p.term(op))
 	}
-	if p.written += len(lefts) * len(rights); p.written > MaxTerms {
+	p.written += len(lefts) * len(rights)
+	if p.written > MaxTerms {
 		p.fail(line, "the model has more than the limit of %d terms", MaxTerms)
 		return
 	}
@@ -115,7 +117,8 @@ func (p *parser) term(op Op) Term {
 		first := p.next
 		var modifier Term
 		if first.isName() {
-			if p.take(); !p.next.is("*") && !p.next.is("(") && first.text != "" {
+			p.take()
+			if !p.next.is("*") && !p.next.is("(") && first.text != "" {
 				t.Right = first.text
 				break
 			}

@@ -62,7 +62,8 @@ func (m *band) factor() (logDet float64) {
 		next[2][0] -= r3 * row[3]
 		m[j] = [4]float64{row[0], r1, r2, r3}
 		// Seven pivots share a logarithm, and cannot overflow.
-		if product *= row[0]; j%7 == 6 || j == terms-1 {
+		product *= row[0]
+		if j%7 == 6 || j == terms-1 {
 			logDet, product = logDet+math.Log(product), 1
 		}
 	}

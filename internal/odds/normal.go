@@ -80,7 +80,8 @@ func FromNormal(v, slope, z []float64) {
 		} else {
 			value, rate = exact(size)
 		}
-		if v[i] = math.Copysign(value, signed); slope != nil {
+		v[i] = math.Copysign(value, signed)
+		if slope != nil {
 			slope[i] = rate
 		}
 	}

@@ -19,7 +19,8 @@ const widening = 1.5
 // fit falls back on the prior where the particles are too few or too alike to give a covariance.
 func (s *shape) fit(points, weights []float64) {
 	dims := len(points) / len(weights)
-	if *s = (shape{}); dims == 0 || 4*dims > len(weights) {
+	*s = shape{}
+	if dims == 0 || 4*dims > len(weights) {
 		return
 	}
 	mean, covariance := make([]float64, dims), make([]float64, dims*dims)

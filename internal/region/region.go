@@ -42,7 +42,8 @@ func Fit(points [][]float64) *Region {
 	scale := make([]float64, dims)
 	all := stack(points)
 	for d := range scale {
-		if scale[d] = stat.PopStdDev(mat.Col(nil, d, all), nil); scale[d] == 0 {
+		scale[d] = stat.PopStdDev(mat.Col(nil, d, all), nil)
+		if scale[d] == 0 {
 			scale[d] = 1
 		}
 	}

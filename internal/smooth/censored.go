@@ -119,7 +119,8 @@ func (b CensoredBatch) FromNormal(x, z []float64) {
 	m, last := b.model, b.rows.largest()-1
 	for i, height := range x {
 		position := m.Ladder.Cuts.position(height)
-		if x[i] = m.Floor + m.Unit*min(max(position, 0), last); m.Ladder.Top > 0 && position >= last {
+		x[i] = m.Floor + m.Unit*min(max(position, 0), last)
+		if m.Ladder.Top > 0 && position >= last {
 			x[i] = m.Ceiling
 		}
 	}
@@ -171,7 +172,8 @@ func (b CensoredBatch) LogDensity(out, x []float64) {
 		}
 		scale := b.rows.scaleOf(i)
 		e := math.Abs(c.at(position)-b.rows.location[i]) / scale
-		if out[i] = normal.LogPDF(e); !m.Ladder.Probit {
+		out[i] = normal.LogPDF(e)
+		if !m.Ladder.Probit {
 			out[i] = -e - 2*math.Log1p(math.Exp(-e))
 		}
 		out[i] += math.Log(c.slope(interval(c.Knots, position)) / (scale * m.Unit))

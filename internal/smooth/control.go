@@ -123,7 +123,8 @@ func (s sample) fitSpread(ctx context.Context, noise, expected []float64, contro
 
 	inputs := slices.Clone(s.inputs)
 	for j, in := range inputs {
-		if inputs[j] = in.As(Unshrunk | Straight | Alone); j < causes {
+		inputs[j] = in.As(Unshrunk | Straight | Alone)
+		if j < causes {
 			inputs[j] = in.As(in.role&Straight | Optional)
 		}
 		if probe := controls.Probes[j]; probe != nil && !s.spreads(probe, noise) {
@@ -170,7 +171,8 @@ func (m *Model) fitNoise(s sample, noise []float64, learned bool) error {
 	simd.ScaleShift(noise, noise, 1/size, 0)
 	m.LogScale = &Predictor{Axes: m.LogScale.Axes, Terms: m.LogScale.Terms}
 	m.LogScale.Terms[0].Coefficients[0] += math.Log(size)
-	if m.Noise = logspline.Normal(0, 1); !learned {
+	m.Noise = logspline.Normal(0, 1)
+	if !learned {
 		return nil
 	}
 	estimate, err := logspline.Fit(noise, s.weights)

@@ -112,7 +112,8 @@ func (c *cutsFit) bind(s sample) {
 			at, known[from] = int32(len(c.rungs)), int32(len(c.rungs))
 			c.rungs = append(c.rungs, rung{from: from, to: to, bottom: from == 0, top: c.top > 0 && to == float64(c.top)})
 		}
-		if c.rungOf[i] = at; to > from {
+		c.rungOf[i] = at
+		if to > from {
 			c.lumped -= s.weights[i] * math.Log(to-from+1)
 		}
 	}
@@ -140,7 +141,8 @@ func (c *cutsFit) around(y float64) (from, to float64) {
 
 // limits returns the numbers of the rung's two cuts, which are the same at an open end.
 func (r *rung) limits() (low, high float64) {
-	if low, high = r.from-1, r.to; r.bottom {
+	low, high = r.from-1, r.to
+	if r.bottom {
 		low = high
 	} else if r.top {
 		high = low

@@ -58,7 +58,8 @@ func TestAFastWaveIsFollowed(t *testing.T) {
 	x := column(rows, func(int) float64 { return rng.Float64() })
 	truth := column(rows, func(i int) float64 { return math.Sin(40 * x[i]) })
 	y, got := column(rows, func(i int) float64 { return truth[i] + rng.NormFloat64()/2 }), make([]float64, rows)
-	if mustFit(t, y, everything, x).Model.Given([][]float64{x}, rows).Mean(got); rms(got, truth) > 0.12 {
+	mustFit(t, y, everything, x).Model.Given([][]float64{x}, rows).Mean(got)
+	if rms(got, truth) > 0.12 {
 		t.Errorf("error %g", rms(got, truth))
 	}
 }
@@ -84,7 +85,8 @@ func TestALongTableIsFittedInFull(t *testing.T) {
 	y := column(rows, func(i int) float64 { return truth[i] + math.Exp(x[i]/4)*rng.NormFloat64() })
 	m, got := mustFit(t, y, Options{Curves: true, Scale: true}, x).Model, make([]float64, rows)
 	// The sample that chose the terms would leave about 0.035.
-	if m.Given([][]float64{x}, rows).Mean(got); rms(got, truth) > 0.018 || m.Rows != rows {
+	m.Given([][]float64{x}, rows).Mean(got)
+	if rms(got, truth) > 0.018 || m.Rows != rows {
 		t.Errorf("error %g on %g rows", rms(got, truth), m.Rows)
 	}
 }
@@ -99,7 +101,8 @@ func TestLinksInvertAndKnowTheirSlopes(t *testing.T) {
 		link.apply(moved, nil, moved)
 		link.apply(u, logSlope, y)
 		numeric := column(len(y), func(i int) float64 { return math.Log((moved[i] - u[i]) / step) })
-		if link.invert(u); !floats.EqualApprox(u, y, 1e-12) || !floats.EqualApprox(logSlope, numeric, 1e-4) {
+		link.invert(u)
+		if !floats.EqualApprox(u, y, 1e-12) || !floats.EqualApprox(logSlope, numeric, 1e-4) {
 			t.Errorf("%s link: back to %v, log-slopes %v, want %v", link, u, logSlope, numeric)
 		}
 	}

@@ -129,7 +129,8 @@ func (b ladderSteps) Bounds(low, high, y []float64) {
 
 // toHeights sets heights to those that standard normal noises produce.
 func (b ladderSteps) toHeights(heights, z []float64) {
-	if copy(heights, z); !b.Probit {
+	copy(heights, z)
+	if !b.Probit {
 		odds.FromNormal(heights, nil, heights)
 	}
 	if b.scale != nil {

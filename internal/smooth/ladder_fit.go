@@ -50,7 +50,8 @@ func (l *Ladder) Refit(ctx context.Context, y []float64, columns [][]float64, we
 		return finish(ctx, resumeLogistic(s, location), s)
 	}
 	f := &ladderFit{probit: l.Probit, cuts: l.Cuts.refit(s, l.Top)}
-	if f.start(s, location); l.LogScale != nil {
+	f.start(s, location)
+	if l.LogScale != nil {
 		f.scale = l.LogScale.Refit(columns, len(s.y))
 	}
 	return finish(ctx, f, s)
@@ -69,7 +70,8 @@ func (p *Predictor) refitTo(y []float64, columns [][]float64, weights []float64)
 
 func (f *ladderFit) move(s sample) {
 	f.cuts.bind(s)
-	if f.guarded.move(s); f.scale != nil {
+	f.guarded.move(s)
+	if f.scale != nil {
 		f.scale.bind(s.inputs, len(s.y))
 	}
 }
@@ -206,7 +208,8 @@ const ledgeRows = 14
 
 func (f *ladderFit) ledge(m matrix, from, to int) ledge {
 	l := ledge{m.Row(0), m.Row(1), m.Row(2), m.Row(3), m.Row(4), m.Row(5), m.Row(6), m.Row(7), m.Row(8), m.Row(9)}
-	if simd.Fill(l.over, 1); f.varies() {
+	simd.Fill(l.over, 1)
+	if f.varies() {
 		simd.Clamp(l.over, f.scale.eta[from:to], -ladderScaleLimit, ladderScaleLimit)
 		exponentiate(l.over, l.over, -1)
 	}

@@ -70,7 +70,8 @@ func (l Link) applyMargins(u, logSlope, y []float64) {
 			depth = math.Log(max(below, nearest) / l.Margins[1])
 			v = ceiling - l.Margins[1]*(1+depth)
 		}
-		if u[i] = v; logSlope != nil {
+		u[i] = v
+		if logSlope != nil {
 			logSlope[i] -= depth
 		}
 	}

@@ -105,7 +105,8 @@ func (m *Model) String() string {
 	if m.Location.Constant() && m.LogScale.Constant() {
 		return strings.Join(append([]string{noise, "distribution"}, parts...), " ")
 	}
-	if parts = append(parts, "with", noise, "noise"); !m.LogScale.Constant() {
+	parts = append(parts, "with", noise, "noise")
+	if !m.LogScale.Constant() {
 		parts = append(parts, "of varying size")
 	}
 	return strings.Join(parts, " ")
@@ -116,7 +117,8 @@ func (m *Model) String() string {
 func (m *Model) Redraw(rng *rand.Rand) *Model {
 	shift := randomShift(rng)
 	drawn := &Model{Response: m.Response, Location: m.Location.shifted(shift), ScaleLimits: m.ScaleLimits, Noise: m.redrawNoise(rng), Rows: m.Rows}
-	if drawn.LogScale = m.LogScale.shifted(shift); m.LogScale.Constant() {
+	drawn.LogScale = m.LogScale.shifted(shift)
+	if m.LogScale.Constant() {
 		drawn.LogScale = m.LogScale.Redraw(rng)
 	}
 	if m.Warp != nil {

@@ -96,7 +96,8 @@ const (
 )
 
 func (b countSteps) Mean(out, _ []float64) {
-	if copy(out, b.mean); b.floor != nil {
+	copy(out, b.mean)
+	if b.floor != nil {
 		simd.Div(out, out, b.nonZero)
 		simd.ScaleShift(out, out, 1, -1)
 	}
@@ -137,13 +138,15 @@ func (b countSteps) bounds(i int, k float64) (low, high float64) {
 			mass *= ratio * (n + b.size) / (n + 1)
 		}
 		if upTo := below + mass; upTo < 1-thinnest {
-			if high = math.Log(upTo / (1 - upTo)); k <= 0 {
+			high = math.Log(upTo / (1 - upTo))
+			if k <= 0 {
 				return odds.Below(high), high
 			}
 			return math.Log(below / (1 - below)), high
 		}
 	}
-	if high = b.logOdds(i, max(k, 0)); k <= 0 {
+	high = b.logOdds(i, max(k, 0))
+	if k <= 0 {
 		return odds.Below(high), high
 	}
 	return b.logOdds(i, k-1), high
@@ -177,7 +180,8 @@ func betaFraction(a, b, x float64) float64 {
 		value *= c * d
 		odd := -(a + m) * (a + b + m) * x / ((a + 2*m) * (a + 2*m + 1))
 		c, d = 1+odd/c, 1/(1+odd*d)
-		if value *= c * d; !(math.Abs(c*d-1) > 1e-13) {
+		value *= c * d
+		if !(math.Abs(c*d-1) > 1e-13) {
 			break
 		}
 	}
@@ -186,7 +190,8 @@ func betaFraction(a, b, x float64) float64 {
 
 func (b countSteps) FromNormal(y, z []float64) {
 	v := make([]float64, len(z))
-	if odds.FromNormal(v, nil, z); b.floor != nil {
+	odds.FromNormal(v, nil, z)
+	if b.floor != nil {
 		odds.Restore(v, b.floor)
 	}
 	simd.Sigmoid(y, v)
@@ -195,7 +200,8 @@ func (b countSteps) FromNormal(y, z []float64) {
 		if !found {
 			k = b.search(i, v[i])
 		}
-		if y[i] = k; b.floor != nil {
+		y[i] = k
+		if b.floor != nil {
 			y[i] = max(k-1, 0)
 		}
 	}
@@ -209,7 +215,8 @@ func (b countSteps) sumTo(i int, p float64) (k float64, found bool) {
 	ratio, mass := b.mean[i]/(b.mean[i]+b.size), b.zero[i]
 	for upTo := mass; upTo < p; upTo += mass {
 		mass *= ratio * (k + b.size) / (k + 1)
-		if k++; k > 2*longestSum {
+		k++
+		if k > 2*longestSum {
 			return 0, false
 		}
 	}
@@ -229,7 +236,8 @@ func (b countSteps) search(i int, v float64) float64 {
 		default:
 			return k
 		}
-		if k += math.Ceil((v - high) / (high - low)); !(least <= k && k <= most) || attempt > 8 {
+		k += math.Ceil((v - high) / (high - low))
+		if !(least <= k && k <= most) || attempt > 8 {
 			k = min(max(math.Floor(math.Sqrt(least+1)*math.Sqrt(most+1)-1), least), most, 16*least+16)
 		}
 	}

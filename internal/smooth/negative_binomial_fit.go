@@ -41,7 +41,8 @@ func (m *NegativeBinomial) Refit(ctx context.Context, y []float64, columns [][]f
 }
 
 func (f *countFit) count() {
-	if f.counts = slices.Clone(f.y); f.truncated {
+	f.counts = slices.Clone(f.y)
+	if f.truncated {
 		simd.ScaleShift(f.counts, f.counts, 1, 1)
 	}
 	f.tally, f.against = newSample(f.counts, nil, f.weights).tallied(), f.guarded.against(f.share(0))
@@ -72,7 +73,8 @@ func (f *countFit) likelihood(eta, score, curvature []float64) float64 {
 		simd.Clamp(logMean, eta[from:to], math.Log(leastMean), 3*math.Log(largestMean))
 		simd.Exp(mean, logMean)
 		logOfZero(logZero, logMean, f.dispersion)
-		if simd.Fill(kept, 1); f.truncated {
+		simd.Fill(kept, 1)
+		if f.truncated {
 			simd.ScaleShift(kept, logZero, -1, 0)
 			odds.Complement(kept, kept, scratch)
 			simd.Log(scratch, kept)

@@ -20,7 +20,8 @@ const (
 // As returns the input in a role.
 func (in *Input) As(role Role) *Input {
 	cast := *in
-	if cast.role = role; cast.is(Straight) && cast.Levels == 0 {
+	cast.role = role
+	if cast.is(Straight) && cast.Levels == 0 {
 		cast.distinct = min(cast.distinct, 2)
 	}
 	return &cast

@@ -105,7 +105,8 @@ func (r *runner) advance(ctx context.Context, rivals bool) error {
 	if err := r.settle(ctx, 1, sweeps); err != nil {
 		return err
 	}
-	if r.round++; math.IsNaN(r.evidence) {
+	r.round++
+	if math.IsNaN(r.evidence) {
 		r.retire()
 		return nil
 	}
@@ -159,11 +160,13 @@ func (r *runner) revise() (changed bool) {
 	if r.opts.Scale {
 		r.measureLeverage()
 		changed = r.scale.Revise(r.ofScale)
-		if r.joinScale(); changed {
+		r.joinScale()
+		if changed {
 			r.sweep()
 		}
 	}
-	if changed = r.location.Revise(r.ofLocation) || changed; !changed && r.converged && r.location.pure {
+	changed = r.location.Revise(r.ofLocation) || changed
+	if !changed && r.converged && r.location.pure {
 		r.location.pure = false
 		return r.location.Revise(r.ofLocation)
 	}

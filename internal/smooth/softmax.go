@@ -86,7 +86,8 @@ func (m *Softmax) Redraw(rng *rand.Rand) *Softmax {
 		drawn.Classes = append(drawn.Classes, class.Redraw(rng))
 	}
 	for _, level := range m.Pool {
-		if level.Rows = max(distuv.Gamma{Alpha: level.Rows, Beta: 1, Src: rng}.Rand(), 2e-3); level.Tilt != nil {
+		level.Rows = max(distuv.Gamma{Alpha: level.Rows, Beta: 1, Src: rng}.Rand(), 2e-3)
+		if level.Tilt != nil {
 			level.Tilt = level.Tilt.Redraw(rng)
 		}
 		drawn.Pool = append(drawn.Pool, level)
@@ -117,7 +118,8 @@ func (m *Softmax) Probabilities(columns [][]float64, rows int) simd.Matrix[float
 	}
 	for k, level := range m.Pool {
 		share := p.Row(last + k)
-		if simd.Fill(share, max(level.Rows/total, 1e-30)); level.Tilt != nil {
+		simd.Fill(share, max(level.Rows/total, 1e-30))
+		if level.Tilt != nil {
 			evalFinite(share, level.Tilt, columns, -softmaxLimit, softmaxLimit)
 			simd.Sigmoid(share, share)
 		}

@@ -86,7 +86,8 @@ func converge(ctx context.Context, sweep func() float64, tolerance float64) (flo
 			return 0, err
 		}
 		previous := evidence
-		if evidence = sweep(); math.Abs(evidence-previous) < tolerance {
+		evidence = sweep()
+		if math.Abs(evidence-previous) < tolerance {
 			break
 		}
 	}

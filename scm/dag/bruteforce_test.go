@@ -206,7 +206,8 @@ func TestFrontDoorAgainstAllSubsets(t *testing.T) {
 			if mediators == nil {
 				continue
 			}
-			if found++; !valid(mediators) || overlap(given, g.Descendants(x)) || g.CheckDistribution([]string{x}, y) != nil {
+			found++
+			if !valid(mediators) || overlap(given, g.Descendants(x)) || g.CheckDistribution([]string{x}, y) != nil {
 				t.Fatalf("%s: %v given %v is no front door from %s to %s", g, mediators, given, x, y)
 			}
 		}

@@ -70,7 +70,8 @@ func readCSV(text string) (draft, error) {
 	var row edgeRow
 	for {
 		var err error
-		switch row.cells, err = reader.Read(); {
+		row.cells, err = reader.Read()
+		switch {
 		case errors.Is(err, io.EOF):
 			return d, nil
 		case err != nil:
@@ -104,7 +105,8 @@ func (d *draft) addRow(row edgeRow) error {
 	case to != "":
 		return d.connect([]string{from}, arrow{kind: kindOf(decided, hiddenCause)}, []string{to})
 	case from != "":
-		if d.nodes = append(d.nodes, from); latent {
+		d.nodes = append(d.nodes, from)
+		if latent {
 			d.latent = append(d.latent, from)
 		}
 	}
@@ -118,7 +120,8 @@ func writeCSV(out *bytes.Buffer, g *Graph, columns []Column) error {
 	}
 	header = append(header, "decided", "hidden_cause", "latent")
 	if !slices.Contains(g.latent, true) {
-		if header = header[:len(header)-1]; g.Blocks() == nil {
+		header = header[:len(header)-1]
+		if g.Blocks() == nil {
 			header = header[:len(header)-1]
 		}
 	}
@@ -138,7 +141,8 @@ func writeCSV(out *bytes.Buffer, g *Graph, columns []Column) error {
 	for v, name := range g.names {
 		if g.latent[v] || g.isolated(v) {
 			row := make([]string, len(header))
-			if row[0] = guard(name); g.latent[v] {
+			row[0] = guard(name)
+			if g.latent[v] {
 				row[len(row)-1] = "true"
 			}
 			rows = append(rows, row)

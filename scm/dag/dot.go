@@ -89,11 +89,13 @@ func readDOT(text string) (draft, error) {
 		p.fail(p.next.line, "a %s describes many graphs; write one as dag { … }", p.next.text)
 	}
 	p.dagitty = p.keyword("dag", "pdag")
-	if p.take(); p.next.isName() {
+	p.take()
+	if p.next.isName() {
 		p.take()
 	}
 	p.block(attributes{}, 0)
-	if p.accept(";"); p.next.kind != endToken {
+	p.accept(";")
+	if p.next.kind != endToken {
 		p.expected("the end of the text")
 	}
 	if p.err != nil {
@@ -151,7 +153,8 @@ func (p *dotParser) chain(defaults attributes, depth int) {
 		return
 	}
 	a := defaults
-	if p.attributes(&a); a.head == "odot" || a.tail == "odot" {
+	p.attributes(&a)
+	if a.head == "odot" || a.tail == "odot" {
 		p.fail(p.next.line, "an edge that ends in a circle stands for several graphs; choose one")
 	}
 	for i := 0; i < len(written) && !strings.Contains(a.style, "invis"); i++ {
@@ -178,7 +181,8 @@ func (p *dotParser) describe(names []string) {
 func (p *dotParser) group(defaults attributes, depth int) []string {
 	first := len(p.nodes)
 	if !p.dagitty && p.keyword("subgraph") {
-		if p.take(); p.next.isName() {
+		p.take()
+		if p.next.isName() {
 			p.take()
 		}
 	}

@@ -17,7 +17,8 @@ func (q question) frontDoor() (mediators, given set) {
 	before := reach(q.outcomes, q.parents, nil).minus(reach(q.treatments, q.children, nil)).minus(q.outcomes)
 	unrelated := before.minus(q.view().walk(q.treatments, q.newSet(), nil).reached)
 	for _, given := range []set{before, unrelated} {
-		if mediators = q.mediators(q.causal.minus(q.outcomes), given); mediators.empty() {
+		mediators = q.mediators(q.causal.minus(q.outcomes), given)
+		if mediators.empty() {
 			continue
 		}
 		for _, v := range mediators.members() {

@@ -11,7 +11,8 @@ func (g *Graph) sortCausally() error {
 	waiting := make([]int, len(g.names))
 	var ready []int
 	for v, parents := range g.parents {
-		if waiting[v] = len(parents); waiting[v] == 0 {
+		waiting[v] = len(parents)
+		if waiting[v] == 0 {
 			ready = append(ready, v)
 		}
 	}
@@ -19,7 +20,8 @@ func (g *Graph) sortCausally() error {
 		v := ready[0]
 		g.order, ready = append(g.order, v), ready[1:]
 		for _, child := range g.children[v] {
-			if waiting[child]--; waiting[child] == 0 {
+			waiting[child]--
+			if waiting[child] == 0 {
 				at, _ := slices.BinarySearch(ready, child)
 				ready = slices.Insert(ready, at, child)
 			}

@@ -125,7 +125,8 @@ func read(text string) (draft, error) {
 // readerByHeader returns the reader of a format that announces itself, or nil.
 func readerByHeader(text string) func(string) (draft, error) {
 	const longestHeader = 64 << 10
-	switch text = text[:min(len(text), longestHeader)]; {
+	text = text[:min(len(text), longestHeader)]
+	switch {
 	case jsonStart.MatchString(text):
 		return readJSON
 	case dotStart.MatchString(text):

@@ -55,7 +55,8 @@ func (o *observations) addColumn(data *table.Table, name string, exogenous bool)
 		return err
 	}
 	var levels []string
-	if read.Data, levels = column.Categories(); len(levels) > 2 || len(levels) == 2 && !exogenous {
+	read.Data, levels = column.Categories()
+	if len(levels) > 2 || len(levels) == 2 && !exogenous {
 		return fmt.Errorf("%q holds text (%s), and a linear model takes text only as a predictor with two levels; "+
 			"code it as numbers, or as a 0/1 column for each level but one", name, suggest.List(levels))
 	}

@@ -48,7 +48,8 @@ func (p problem) estimate(ctx context.Context) (best maximum, err error) {
 	var failure error
 	for attempt := 0; attempt < attempts && (best.point == nil || best.faults() != nil); attempt++ {
 		top, err := p.attempt(ctx, whole, min(1, float64(attempt)/2), rng)
-		if failure = cmp.Or(failure, err); err == nil && (best.point == nil || top.logLikelihood > best.logLikelihood) {
+		failure = cmp.Or(failure, err)
+		if err == nil && (best.point == nil || top.logLikelihood > best.logLikelihood) {
 			best = top
 		}
 	}

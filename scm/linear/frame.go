@@ -28,7 +28,8 @@ type frame struct {
 func units(information matrix, earlier []float64) []float64 {
 	unit := make([]float64, information.Rows)
 	for k := range unit {
-		if unit[k] = 1 / math.Sqrt(math.Abs(information.at(k, k))); earlier != nil {
+		unit[k] = 1 / math.Sqrt(math.Abs(information.at(k, k)))
+		if earlier != nil {
 			unit[k] = min(unit[k], earlier[k])
 		} else if math.IsInf(unit[k], 0) {
 			unit[k] = 1
@@ -121,7 +122,8 @@ func (f frame) rescale(m matrix) matrix {
 }
 
 func (f frame) localGradient(gradient []float64) []float64 {
-	if floats.Mul(gradient, f.unit); f.constrained() {
+	floats.Mul(gradient, f.unit)
+	if f.constrained() {
 		return f.tangents.apply(gradient)
 	}
 	return gradient

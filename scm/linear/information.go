@@ -65,7 +65,8 @@ func (x *point) observedInformation(ctx context.Context) (matrix, error) {
 // derivatives. They are linear in everything but the paths.
 func (x *point) bend(a, path *cell) float64 {
 	if !path.isPath() {
-		if a, path = path, a; !path.isPath() {
+		a, path = path, a
+		if !path.isPath() {
 			return 0
 		}
 	}

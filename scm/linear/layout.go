@@ -52,11 +52,13 @@ type layout struct {
 
 func newLayout(s *Spec) (*layout, error) {
 	l := &layout{index: map[string]int{}, has: map[lavaan.Relation]bool{}}
-	if l.names, l.roles = s.roles(); len(l.names) > MaxVariables {
+	l.names, l.roles = s.roles()
+	if len(l.names) > MaxVariables {
 		return nil, fmt.Errorf("the model has %d variables; the limit is %d", len(l.names), MaxVariables)
 	}
 	for v, name := range l.names {
-		if l.index[name] = v; !l.roles[name].latent {
+		l.index[name] = v
+		if !l.roles[name].latent {
 			l.observed++
 		}
 	}

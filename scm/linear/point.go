@@ -63,7 +63,8 @@ type point struct {
 func (p problem) at(ctx context.Context, parameters []float64) (*point, error) {
 	x := &point{problem: p, parameters: parameters, system: p.system(p.values(parameters))}
 	m := len(p.names)
-	if x.effects = x.residuals(); !x.effects.invert() {
+	x.effects = x.residuals()
+	if !x.effects.invert() {
 		return nil, errImpossible
 	}
 	x.all = moments{x.effects.apply(x.intercepts), x.effects.around(x.noise)}

@@ -74,7 +74,8 @@ func (o *observations) groupByGaps() [][]int {
 	position, key := map[string]int{}, make([]byte, len(o.columns))
 	for _, i := range o.rows {
 		for v, c := range o.columns {
-			if key[v] = 0; math.IsNaN(c.Data[i]) {
+			key[v] = 0
+			if math.IsNaN(c.Data[i]) {
 				key[v] = 1
 			}
 		}
@@ -93,7 +94,8 @@ func (o *observations) summarise(rows []int, centre []float64) pattern {
 	summary := pattern{rows: n, present: make([]bool, p), moments: moments{mean: make([]float64, p)}}
 	deviations := newMatrix(p, len(rows))
 	for v, column := range o.columns {
-		if summary.present[v] = !math.IsNaN(column.Data[rows[0]]); !summary.present[v] {
+		summary.present[v] = !math.IsNaN(column.Data[rows[0]])
+		if !summary.present[v] {
 			continue
 		}
 		values := deviations.row(v)
@@ -130,7 +132,8 @@ var errSingularSample = errors.New("the rows do not determine the covariances of
 func (s *sample) saturate(ctx context.Context) error {
 	const maxSteps, leastGain = 5000, 1e-9
 	if len(s.patterns) == 1 {
-		if s.saturated = s.patterns[0].moments; !s.saturated.cov.isPositive() {
+		s.saturated = s.patterns[0].moments
+		if !s.saturated.cov.isPositive() {
 			return errSingularSample
 		}
 		return nil

@@ -18,7 +18,8 @@ type Spec struct {
 
 // Parse reads lavaan syntax, or any graph that [dag.Parse] reads.
 func Parse(text string) (*Spec, error) {
-	if text = strings.TrimPrefix(text, "\ufeff"); !dag.IsLavaan(text) {
+	text = strings.TrimPrefix(text, "\ufeff")
+	if !dag.IsLavaan(text) {
 		graph, err := dag.Parse(text)
 		if err != nil {
 			return nil, err

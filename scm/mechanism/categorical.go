@@ -83,7 +83,8 @@ func (c categoricalRows) ranks(x []float64) []int {
 		places[level] = rank
 	}
 	for i, level := range x {
-		if ranks[i] = -1; level >= 0 && level < float64(len(places)) && level == math.Floor(level) {
+		ranks[i] = -1
+		if level >= 0 && level < float64(len(places)) && level == math.Floor(level) {
 			ranks[i] = places[int(level)]
 		}
 	}

@@ -34,7 +34,8 @@ func FitConfounded(ctx context.Context, child Column, parents []Column, sources 
 	if err := checkRows(child, parents, opts.Weights); err != nil {
 		return nil, err
 	}
-	if opts.Like = nil; opts.Family != Linear {
+	opts.Like = nil
+	if opts.Family != Linear {
 		opts.Family = Smooth
 	}
 	c := &confounding{Options: opts, child: child, parents: slices.Clone(parents), sources: sources}
@@ -65,7 +66,8 @@ func (c *confounding) fit(ctx context.Context) (err error) {
 		if c.Mechanism, err = c.fitControlled(ctx); err != nil {
 			return err
 		}
-		if c.Contradicted = c.contradicted(); lone == nil || !c.Contradicted {
+		c.Contradicted = c.contradicted()
+		if lone == nil || !c.Contradicted {
 			return nil
 		}
 		c.Limits[lone.Name], c.Contradicted = NoIndependentNoise, false
@@ -150,7 +152,8 @@ func (c *confounding) fitSmooth(ctx context.Context, child Column, parents []Col
 	columns, controls := slices.Concat(parents, c.controls), smooth.Controls{Estimated: c.instrumented(), Probes: map[int][]float64{}}
 	for _, s := range c.sources {
 		if s.experimental() {
-			if columns = append(columns, s.shown(smooth.OfScale|plain)); len(c.sources) == 1 {
+			columns = append(columns, s.shown(smooth.OfScale|plain))
+			if len(c.sources) == 1 {
 				controls.Set = s.Set
 			}
 		}

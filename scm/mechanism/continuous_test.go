@@ -136,7 +136,8 @@ func checkIsAFlow(t *testing.T, m Mechanism) {
 		}
 		mean += x[i] * math.Exp(normal.LogPDF(z[i])) * (z[1] - z[0])
 	}
-	if c.Mean(means); math.Abs(means[0]-mean) > 0.002*(x[rows-1]-x[0]) {
+	c.Mean(means)
+	if math.Abs(means[0]-mean) > 0.002*(x[rows-1]-x[0]) {
 		t.Errorf("mean %g, want %g", means[0], mean)
 	}
 }
@@ -256,7 +257,8 @@ func TestASpikeDoesNotSpoilTheOtherRows(t *testing.T) {
 	c := trial{child: anyNumber, f: func(a, _, _, z float64) float64 { return min(3*a+z, 1) + max(3*a+z-5, 0) }}
 	child, parents, _ := c.sample(1500, 6)
 	m, means := fitted(t, child, parents, Options{Family: Smooth}), make([]float64, 3)
-	if m.Given([][]float64{{-1.5, -1, 1}, {0, 0, 0}, {0, 0, 0}}, 3).Mean(means); floats.Distance(means, []float64{-4.5, -3, 1}, math.Inf(1)) > 0.25 {
+	m.Given([][]float64{{-1.5, -1, 1}, {0, 0, 0}, {0, 0, 0}}, 3).Mean(means)
+	if floats.Distance(means, []float64{-4.5, -3, 1}, math.Inf(1)) > 0.25 {
 		t.Errorf("%q has the means %v", m, means)
 	}
 }

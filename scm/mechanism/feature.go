@@ -33,7 +33,8 @@ func featuresOf(columns [][]float64, levels []int) (features []feature) {
 			continue
 		}
 		f := feature{Column: j, Low: floats.Min(column), High: floats.Max(column)}
-		if f.Centre, f.Unit = stat.MeanStdDev(column, nil); f.Low < f.High {
+		f.Centre, f.Unit = stat.MeanStdDev(column, nil)
+		if f.Low < f.High {
 			features = append(features, f)
 		}
 	}

@@ -12,16 +12,20 @@ import (
 func TestFuncMatchesTheLogNormal(t *testing.T) {
 	given := Func(func(p []float64, z float64) float64 { return math.Exp(p[0] + z/2) }).Given([][]float64{{1}}, 1)
 	truth, x, got := distuv.LogNormal{Mu: 1, Sigma: 0.5}, []float64{4}, make([]float64, 1)
-	if given.LogDensity(got, x); math.Abs(got[0]-truth.LogProb(4)) > 1e-8 {
+	given.LogDensity(got, x)
+	if math.Abs(got[0]-truth.LogProb(4)) > 1e-8 {
 		t.Errorf("log-density %v, want %v", got[0], truth.LogProb(4))
 	}
-	if given.Mean(got); math.Abs(got[0]-truth.Mean()) > 1e-8 {
+	given.Mean(got)
+	if math.Abs(got[0]-truth.Mean()) > 1e-8 {
 		t.Errorf("mean %v, want %v", got[0], truth.Mean())
 	}
-	if given.Abduct([][]float64{got}, x); math.Abs(got[0]-2*(math.Log(4)-1)) > 1e-12 {
+	given.Abduct([][]float64{got}, x)
+	if math.Abs(got[0]-2*(math.Log(4)-1)) > 1e-12 {
 		t.Errorf("noise %v", got[0])
 	}
-	if given.LogDensity(got, []float64{-1}); !math.IsInf(got[0], -1) {
+	given.LogDensity(got, []float64{-1})
+	if !math.IsInf(got[0], -1) {
 		t.Errorf("an impossible value has log-density %v", got[0])
 	}
 }

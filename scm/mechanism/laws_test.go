@@ -63,7 +63,8 @@ func chosen(z float64, scores ...float64) float64 {
 	total := floats.LogSumExp(scores)
 	level, left := 0, normal.CDF(z)
 	for ; level < len(scores)-1; level++ {
-		if left -= math.Exp(scores[level] - total); left < 0 {
+		left -= math.Exp(scores[level] - total)
+		if left < 0 {
 			break
 		}
 	}

@@ -108,7 +108,8 @@ func (c massedRows) Generate(x []float64, noise [][]float64) {
 	c.toNoise(inner, inner)
 	c.rest.Generate(x, [][]float64{inner})
 	for i := range x {
-		if x[i] += c.shift; v[i] <= c.threshold[i] {
+		x[i] += c.shift
+		if v[i] <= c.threshold[i] {
 			x[i] = c.at
 		}
 	}
@@ -126,7 +127,8 @@ func (c massedRows) Abduct(noise [][]float64, x []float64) {
 	}
 	odds.Restore(v, c.threshold)
 	for i, threshold := range c.threshold {
-		if v[i] = max(v[i], threshold+1e-14*(1+math.Abs(threshold))); x[i] == c.at {
+		v[i] = max(v[i], threshold+1e-14*(1+math.Abs(threshold)))
+		if x[i] == c.at {
 			v[i] = atEdge[i]
 		}
 	}

@@ -126,7 +126,8 @@ func (e edge) fitGate(ctx context.Context, s subset, opts Options) (m *massed, r
 		}
 	}
 	if x := rest.child.Data; total < 3 || e.shift == 0 && slices.Min(x) == slices.Max(x) {
-		if m.rest = restOpts.Like; m.rest == nil {
+		m.rest = restOpts.Like
+		if m.rest == nil {
 			err = fmt.Errorf("too few of its values differ from %g; try --type '%s=ordinal'", e.at, s.child.Name)
 		}
 	}

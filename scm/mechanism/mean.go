@@ -12,7 +12,8 @@ import (
 // tail; but only the result's Mean deserves trust. Of the options it takes
 // Weights, and a Like that came from FitMean.
 func FitMean(ctx context.Context, child Column, parents []Column, opts Options) (Mechanism, error) {
-	if child.Variable = (Variable{Name: child.Name, Type: Continuous}); opts.Like != nil {
+	child.Variable = Variable{Name: child.Name, Type: Continuous}
+	if opts.Like != nil {
 		return Fit(ctx, child, parents, opts)
 	}
 	if err := checkRows(child, parents, opts.Weights); err != nil {

@@ -80,7 +80,8 @@ func (m *neural) resample(ctx context.Context, child Column, parents []Column, o
 	replicates, mean := make([][]float64, count), make([]float64, ad.Count(m.Flow.Params()))
 	for k := range replicates {
 		for i := range weights {
-			if weights[i] = rng.ExpFloat64(); opts.Weights != nil {
+			weights[i] = rng.ExpFloat64()
+			if opts.Weights != nil {
 				weights[i] *= opts.Weights[i]
 			}
 		}

@@ -36,7 +36,8 @@ func (w *cellWriter) add(cell string) {
 }
 
 func (w *cellWriter) endCell() {
-	if w.bounds = append(w.bounds, uint32(len(w.text))); len(w.bounds) == pageRows {
+	w.bounds = append(w.bounds, uint32(len(w.text)))
+	if len(w.bounds) == pageRows {
 		w.endPage()
 	}
 }

@@ -50,7 +50,8 @@ func NumberColumn(name string, values []float64) *Column {
 // The caller must not change codes or levels afterwards.
 func CategoryColumn(name string, codes []float64, levels []string) *Column {
 	c := NumberColumn(name, codes)
-	if c.levels = levels; levels == nil {
+	c.levels = levels
+	if levels == nil {
 		c.levels = []string{}
 	}
 	return c

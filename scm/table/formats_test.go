@@ -86,7 +86,8 @@ func TestParquetCannotClaimAnAbsurdSize(t *testing.T) {
 		metrics.Read(allocated)
 		before := allocated[0].Value.Uint64()
 		_, _ = Read(bytes.NewReader(harmed), "t.parquet")
-		if metrics.Read(allocated); allocated[0].Value.Uint64()-before > 64<<20 {
+		metrics.Read(allocated)
+		if allocated[0].Value.Uint64()-before > 64<<20 {
 			t.Fatalf("a size at byte %d took %d bytes", i, allocated[0].Value.Uint64()-before)
 		}
 	}

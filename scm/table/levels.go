@@ -87,7 +87,8 @@ func (c *Column) spellings(limit int) (indices []float64, distinct []spelling) {
 		}
 		i, ok := seen[text]
 		if !ok {
-			if i = len(distinct); i == limit {
+			i = len(distinct)
+			if i == limit {
 				return nil, nil
 			}
 			seen[text], distinct = i, append(distinct, spelling{text: text, firstRow: row})

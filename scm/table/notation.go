@@ -122,7 +122,8 @@ func (e *evidence) add(cell string) {
 		e.numerals++
 		return
 	}
-	if cell = tidy(cell); isMissing(cell) {
+	cell = tidy(cell)
+	if isMissing(cell) {
 		return
 	}
 	written, ok := splitNumeral(cell)
@@ -191,7 +192,8 @@ func settleNotations(columns []*Column, separator byte) {
 	case all.points > 0 && all.commas == 0:
 		shared = point
 	case all.commas > 1 && all.points == 0:
-		if shared = comma; separator == ',' || separator == noSeparator { // such files usually have points
+		shared = comma
+		if separator == ',' || separator == noSeparator { // such files usually have points
 			shared = eitherMark
 		}
 	case separator == ';' && all.points <= all.commas:

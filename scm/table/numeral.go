@@ -28,7 +28,8 @@ func parsePlain(s string, mark byte) (float64, bool) {
 			decimals++
 		}
 	}
-	switch digits += decimals; {
+	digits += decimals
+	switch {
 	case digits == 0 || i < len(s) && s[i] != 'e' && s[i] != 'E':
 		return 0, false
 	case digits >= len(powersOfTen) || i < len(s):

@@ -125,7 +125,8 @@ func decimalSpeller(scale int) speller {
 			unscaled.SetInt64(v.Int64())
 		default: // big-endian two's complement
 			b := v.ByteArray()
-			if unscaled.SetBytes(b); len(b) > 0 && b[0] >= 0x80 {
+			unscaled.SetBytes(b)
+			if len(b) > 0 && b[0] >= 0x80 {
 				unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
 			}
 		}

@@ -100,7 +100,8 @@ func (e *parquetEncoder) encode(t *Table) error {
 			_, err := writers[i].WriteRowValues(e.batches[i])
 			return err
 		})
-		if e.pending += (to - from) * len(writers); err == nil && e.pending >= groupCells {
+		e.pending += (to - from) * len(writers)
+		if err == nil && e.pending >= groupCells {
 			e.pending, err = 0, e.writer.Flush()
 		}
 		if err != nil {

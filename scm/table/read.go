@@ -92,7 +92,8 @@ func (r *Reader) Next() (*Table, error) {
 		r.startChunk()
 	}
 	next := <-r.ahead
-	if r.ahead = nil; next.err != nil {
+	r.ahead = nil
+	if next.err != nil {
 		r.Close()
 		r.err = next.err
 	} else if r.readsAhead {

@@ -31,7 +31,8 @@ func meaning(t *Table) (string, error) {
 		} else {
 			codes, levels := c.Categories()
 			for _, code := range codes {
-				if cells = append(cells, "NaN"); code >= 0 {
+				cells = append(cells, "NaN")
+				if code >= 0 {
 					cells[len(cells)-1] = "<" + levels[int(code)] + ">"
 				}
 			}

@@ -114,7 +114,8 @@ func usualWidth(sample []record) (width int) {
 	counts := map[int]int{}
 	for _, r := range sample {
 		n := len(r.cells)
-		if counts[n]++; counts[n] > counts[width] || counts[n] == counts[width] && n > width {
+		counts[n]++
+		if counts[n] > counts[width] || counts[n] == counts[width] && n > width {
 			width = n
 		}
 	}

@@ -90,7 +90,8 @@ func (s *splitter) splitLine(data []byte) (at, breaks int) {
 	s.unquoted, s.inQuotes = s.unquoted[:0], false
 	for len(cells) <= maxColumns {
 		if s.separator == whitespace {
-			if at = s.skipBlanks(data, at); at == len(data) || s.endsCell[data[at]] {
+			at = s.skipBlanks(data, at)
+			if at == len(data) || s.endsCell[data[at]] {
 				break
 			}
 		}
@@ -135,7 +136,8 @@ func (s *splitter) quotedCell(data []byte, start int) (cell []byte, end int, ok 
 			s.inQuotes = true
 			return nil, len(data), true
 		}
-		if end += i + 1; end == len(data) || data[end] != '"' {
+		end += i + 1
+		if end == len(data) || data[end] != '"' {
 			break
 		}
 		doubled = true
@@ -158,7 +160,8 @@ func (s *splitter) quotedCell(data []byte, start int) (cell []byte, end int, ok 
 func (s *splitter) undouble(cell []byte) []byte {
 	from := len(s.unquoted)
 	for i := 0; i < len(cell); i++ {
-		if s.unquoted = append(s.unquoted, cell[i]); cell[i] == '"' {
+		s.unquoted = append(s.unquoted, cell[i])
+		if cell[i] == '"' {
 			i++
 		}
 	}

@@ -21,7 +21,8 @@ func trim(s string) string {
 
 // tidy gives one spelling to texts that look the same on a screen.
 func tidy(s string) string {
-	if s = trim(s); isASCII(s) && !strings.Contains(s, "  ") {
+	s = trim(s)
+	if isASCII(s) && !strings.Contains(s, "  ") {
 		return s
 	}
 	return strings.Join(strings.Fields(norm.NFC.String(width.Fold.String(s))), " ")

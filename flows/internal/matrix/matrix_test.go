@@ -16,7 +16,8 @@ func TestExpMatchesGonum(t *testing.T) {
 	for _, scale := range []float64{0, 0.01, 1, 4} {
 		a := tape.Generate(4, 4, tape.Rand.NormFloat64).Scale(scale)
 		var want mat.Dense
-		if want.Exp(dense(a)); !mat.EqualApprox(dense(Exp(a)), &want, 1e-10) {
+		want.Exp(dense(a))
+		if !mat.EqualApprox(dense(Exp(a)), &want, 1e-10) {
 			t.Errorf("at scale %v, got %v, want %v", scale, Exp(a).Values(), want.RawMatrix().Data)
 		}
 	}
