@@ -28,8 +28,8 @@ func LocateError(err error, data *table.Table, rowInData func(row int) int) erro
 
 // locate words a cell's place, or its row's if the table has no such column.
 func locate(data *table.Table, name string, row int) string {
-	if column, err := data.Column(name); err == nil {
+	if column, err := data.Column(name); err == nil && name != "" {
 		return column.Locate(row)
 	}
-	return data.Columns()[0].Locate(row)
+	return data.Columns()[0].LocateRow(row)
 }

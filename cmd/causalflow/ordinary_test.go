@@ -87,6 +87,8 @@ func TestGapsOfEverySpelling(t *testing.T) {
 	d.says(0, "counterfactual q.csv --model m --do a=1 --interval -o a.csv")
 	d.near("the mediator", d.column("a.csv", "m")[0], 3, 0.25) // It was 1 ± 0.71.
 	d.near("its upper limit", d.column("a.csv", "m_high")[0], 4.39, 0.4)
+	d.write("wild.csv", "a,m,y\n0,NA,1e200\n")
+	d.says(1, "counterfactual wild.csv --model m --do a=1", "wild.csv, line 2: .*typing error")
 	d.near("the sum", d.column("a.csv", "sum")[0], 7, 0.4)
 }
 

@@ -129,10 +129,15 @@ func appendNumber(to []byte, v float64) []byte {
 
 // Locate words a cell's place for a message: cars.csv, line 12, column "mpg".
 func (c *Column) Locate(row int) string {
+	return fmt.Sprintf("%s, column %q", c.LocateRow(row), c.name)
+}
+
+// LocateRow is Locate without the column.
+func (c *Column) LocateRow(row int) string {
 	if c.origin.places == nil {
-		return fmt.Sprintf("row %d, column %q", row+1, c.name)
+		return fmt.Sprintf("row %d", row+1)
 	}
-	return fmt.Sprintf("%s, %s %d, column %q", c.origin.source, c.origin.unit, c.origin.places[row], c.name)
+	return fmt.Sprintf("%s, %s %d", c.origin.source, c.origin.unit, c.origin.places[row])
 }
 
 // Replace returns the column with a new number for each row. A cell whose value
