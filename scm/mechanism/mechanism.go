@@ -1,6 +1,10 @@
 // Package mechanism holds structural equations: one conditional flow for each
 // variable, x = f(noise; parents), increasing in standard normal noise.
 //
+// [Infer] or [Declare] gives a table's column a [Type], and [Fit] learns the
+// [Mechanism] that suits it. [Func], [Gaussian] and [Exact] are known equations.
+// Given its parents, a mechanism is a [Conditional], which turns noise into values and back.
+//
 // Batches are column-major: parents[j][i] is parent j in row i. No value may
 // be missing; package scm fills gaps before it calls a mechanism.
 package mechanism
