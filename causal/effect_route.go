@@ -38,9 +38,10 @@ func impliedGraph(o EffectOptions) (*dag.Graph, error) {
 func (s *study) observedGraph(graph *dag.Graph) (_ *dag.Graph, err error) {
 	if graph == nil {
 		graph, err = impliedGraph(s.EffectOptions)
-	} else if err = graph.RequireDecided(); err != nil {
-		err = fmt.Errorf("%w, or pass --best-guess", err)
 	} else {
+		if err := graph.RequireDecided(); err != nil {
+			return nil, fmt.Errorf("%w, or pass --best-guess", err)
+		}
 		graph, err = graph.With(formulaEdges(s.Known)...)
 	}
 	if err == nil {

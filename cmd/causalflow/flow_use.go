@@ -203,7 +203,8 @@ func runFlowImpute(ctx context.Context, a *app, modelPath, dataPath string, opts
 	byColumn, total := map[string]int{}, 0
 	var rows [][]string
 	for j, name := range model.Columns() {
-		byColumn[name], total = counts[j], total+counts[j]
+		byColumn[name] = counts[j]
+		total += counts[j]
 		if counts[j] > 0 {
 			rows = append(rows, []string{name, strconv.Itoa(counts[j])})
 		}

@@ -123,9 +123,12 @@ func (p *parser) term(op Op) Term {
 				break
 			}
 			modifier = p.namedModifier(first)
-		} else if modifier.Fixed = p.signedNumber(); first.text == "1" && op == Regression && !p.next.is("*") {
-			t.Op = Intercept
-			break
+		} else {
+			modifier.Fixed = p.signedNumber()
+			if first.text == "1" && op == Regression && !p.next.is("*") {
+				t.Op = Intercept
+				break
+			}
 		}
 		if modifier.Fixed != nil && p.accept("?") {
 			modifier = Term{Start: modifier.Fixed}
