@@ -116,7 +116,7 @@ func (f *fitter) step() {
 }
 
 func (f *fitter) optionsOf(j int) mechanism.Options {
-	opts := mechanism.Options{Family: f.Family, Seed: f.Seed}
+	opts := mechanism.Options{Family: f.Family, Seed: f.Seed, Doubts: true}
 	if family, ok := f.Families[f.model.nodes[j].Name]; ok {
 		opts.Family = family
 	}

@@ -30,6 +30,8 @@ type block struct {
 	cost float64
 	// leastKept is the share of the block's freedom that shrinkage must leave.
 	leastKept float64
+	// excess is how much noisier clumps make the rows, for this term, than they seem.
+	excess float64
 
 	at      int       // of the first coefficient in the normal equations
 	freedom []float64 // the effective degrees of freedom of each coefficient
@@ -47,6 +49,11 @@ func (b *block) clone() *block {
 	c := *b
 	c.Coefficients, c.Precisions, c.freedom = slices.Clone(b.Coefficients), slices.Clone(b.Precisions), slices.Clone(b.freedom)
 	return &c
+}
+
+// thawed returns a copy of a fitted term that can be fitted again.
+func (t *term) thawed() *block {
+	return (&block{term: *t, freedom: make([]float64, len(t.Coefficients))}).clone()
 }
 
 // fill writes the block's columns of the design, for some rows, as rows of x.
@@ -93,10 +100,9 @@ func (b *block) retune(impartial bool) {
 	freedom := max(simd.Sum(b.freedom), 1e-9)
 	size := dotSelf(b.Coefficients)
 	if b.roughness != nil {
-		// Real rows come in clumps, which the evidence takes for fine detail,
-		// so a curve is held to twice the precision that it asks for.
+		// Mild clumps go unnoticed, so a curve is held to twice the precision that it asks for.
 		if size = b.retuneDecay(freedom); !impartial {
-			size /= 2
+			size /= 2 * (1 + b.excess)
 		}
 	}
 	precision := freedom / max(size, 1e-30)

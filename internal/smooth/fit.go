@@ -27,6 +27,8 @@ type Options struct {
 	// Impartial smooths curves no more than the evidence asks. That predicts a
 	// little worse, but is fair when the evidence is set against a density's.
 	Impartial bool
+	// Doubts lets [Model.Redraw] vary the terms and the form that were nearly chosen, too.
+	Doubts bool
 	// Links are the candidates for the response's link. None means the identity.
 	Links []Link
 	// Weights count rows. Nil gives each a weight of one.
@@ -46,28 +48,56 @@ type Estimate struct {
 // Fit learns the distribution of y given the inputs, which may be none.
 func Fit(ctx context.Context, y []float64, inputs []*Input, opts Options) (Estimate, error) {
 	all := newSample(y, inputs, opts.Weights)
-	winner, err := race(ctx, all.thinned(raceRows), opts)
+	winner, second, err := race(ctx, all.thinned(raceRows), opts)
 	if err != nil {
 		return Estimate{}, err
 	}
-	if len(winner.y) < len(y) {
-		if err := winner.extend(ctx, all); err != nil {
+	chance := 0.0
+	if opts.Doubts && second != nil && len(winner.y) == len(y) {
+		chance = 1 / (1 + math.Exp(winner.standing-second.standing))
+	}
+	estimate, err := winner.complete(ctx, all)
+	if err != nil || !(chance > leastChance) {
+		return estimate, err
+	}
+	other, err := second.complete(ctx, all)
+	estimate.Model.Rival = rivalOf(other, chance, err)
+	return estimate, ctx.Err()
+}
+
+// complete takes a runner from the race to its final fit on all rows.
+func (r *runner) complete(ctx context.Context, all sample) (Estimate, error) {
+	if len(r.y) < len(all.y) {
+		if err := r.extend(ctx, all); err != nil {
 			return Estimate{}, err
 		}
 	}
 	sweeps := 6
-	if len(y) > 2*revisalRows {
+	if len(all.y) > 2*revisalRows {
 		sweeps = 2 // Newton's method starts close
 	}
-	if err := winner.settle(ctx, settled, sweeps); err != nil {
+	if err := r.settle(ctx, settled, sweeps); err != nil {
 		return Estimate{}, err
 	}
-	return winner.finish(opts.Noise)
+	if r.opts.Doubts && len(all.y) <= revisalRows {
+		r.location.doubts = r.location.nearMisses(r.ofLocation)
+	}
+	return r.finish(r.opts.Noise)
 }
 
 // Refit fits m's coefficients and noise to other rows. It keeps the terms, their
 // priors and the response's map, so it is much faster than [Fit].
 func (m *Model) Refit(ctx context.Context, y []float64, columns [][]float64, weights []float64) (Estimate, error) {
+	estimate, err := m.refit(ctx, y, columns, weights)
+	if err != nil || m.Rival == nil {
+		return estimate, err
+	}
+	other, err := m.Rival.Model.refit(ctx, y, columns, weights)
+	estimate.Model.Rival = rivalOf(other, m.Rival.Chance, err)
+	return estimate, ctx.Err()
+}
+
+func (m *Model) refit(ctx context.Context, y []float64, columns [][]float64, weights []float64) (Estimate, error) {
 	f := &fitter{response: m.Response, location: m.Location.Refit(columns, len(y))}
 	f.bind(newSample(y, f.location.inputs[:len(columns)], weights))
 	f.scale = m.LogScale.Refit(columns, len(y))

@@ -53,7 +53,7 @@ func newFitter(s sample, shape form, opts Options) (*fitter, error) {
 		terms = Terms{}
 	}
 	f.scale = newRegression(s.inputs, len(u), terms)
-	f.location.impartial = opts.Impartial
+	f.location.impartial, f.scale.impartial = opts.Impartial, opts.Impartial
 	f.bind(s)
 	if shape.warped {
 		f.learnWarp()
@@ -257,8 +257,9 @@ func (f *fitter) evidenceBesidesNoise() float64 {
 // estimate freezes the fit.
 func (f *fitter) estimate(noise Noise) Estimate {
 	density := f.residualDensity(noise)
-	m := &Model{Response: f.response, Location: f.location.Predictor(), Noise: density.Density, Rows: f.total}
 	evidence := density.Evidence + f.evidenceBesidesNoise()
+	f.location.doubt(f.ofLocation)
+	m := &Model{Response: f.response, Location: f.location.Predictor(), Noise: density.Density, Rows: f.total}
 	if w := f.location.warp; w != nil {
 		m.Warp = w.freeze(f.location)
 	}

@@ -30,6 +30,8 @@ type Model struct {
 	Noise       *logspline.Density `json:"noise"`
 	// Rows is the effective number of rows behind the fit.
 	Rows float64 `json:"rows"`
+	// Rival, if set, takes the model's place in some redraws.
+	Rival *rival `json:"rival,omitempty"`
 
 	once  sync.Once
 	nodes []node
@@ -84,7 +86,7 @@ func (m *Model) Validate(levels []int) error {
 	if m == nil || m.Noise == nil || !(m.Rows > 0) {
 		return errors.New("an equation needs its noise and its number of rows")
 	}
-	return errors.Join(m.Response.Validate(), m.Location.Validate(levels), m.LogScale.Validate(levels))
+	return errors.Join(m.Response.Validate(), m.Location.Validate(levels), m.LogScale.Validate(levels), m.Rival.validate(levels))
 }
 
 // String describes the model in a few words.
@@ -115,6 +117,9 @@ func (m *Model) String() string {
 // Redraw returns a draw from the posterior of the model. A warp and a varying
 // scale were fitted jointly with the location, so they move with it.
 func (m *Model) Redraw(rng *rand.Rand) *Model {
+	if m.Rival != nil && rng.Float64() < m.Rival.Chance {
+		return m.Rival.Model.Redraw(rng)
+	}
 	shift := randomShift(rng)
 	drawn := &Model{Response: m.Response, Location: m.Location.shifted(shift), ScaleLimits: m.ScaleLimits, Noise: m.redrawNoise(rng), Rows: m.Rows}
 	drawn.LogScale = m.LogScale.shifted(shift)

@@ -43,12 +43,16 @@ func (r *Regression) Predictor() *Predictor { return r.predictorIn(r) }
 // predictorIn takes the posterior from the regression whose steps move r.
 func (r *Regression) predictorIn(host *Regression) *Predictor {
 	p, used := new(Predictor), make([][]int, len(r.inputs))
-	for _, b := range slices.Concat(r.blocks, r.wide) {
-		p.Terms = append(p.Terms, term{b.Factors, b.Inner, host.posterior(b)})
-		for _, f := range b.Factors {
-			used[f.Input] = append(used[f.Input], f.Shapes...)
+	freeze := func(blocks []*block) (terms []term) {
+		for _, b := range blocks {
+			terms = append(terms, term{b.Factors, b.Inner, host.posterior(b)})
+			for _, f := range b.Factors {
+				used[f.Input] = append(used[f.Input], f.Shapes...)
+			}
 		}
+		return terms
 	}
+	p.Terms, p.Doubts = freeze(slices.Concat(r.blocks, r.wide)), freeze(r.doubts)
 	for j, in := range r.inputs {
 		p.Axes = append(p.Axes, in.keeping(used[j]))
 	}
@@ -77,6 +81,7 @@ func (r *Regression) posterior(b *block) weights {
 			continue
 		}
 		sketch(w.Spread[k], root.Row(first+k), 0)
+		simd.ScaleShift(w.Spread[k], w.Spread[k], float32(math.Sqrt(1+b.excess)), 0)
 	}
 	return w
 }

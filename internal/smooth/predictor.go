@@ -20,6 +20,8 @@ const (
 type Predictor struct {
 	Axes  []*axis `json:"axes,omitempty"`
 	Terms []term  `json:"terms"`
+	// Doubts are terms of zero that only a redraw moves.
+	Doubts []term `json:"doubts,omitempty"`
 
 	once         sync.Once
 	locators     []locator
@@ -114,7 +116,7 @@ func randomShift(rng *rand.Rand) []float64 {
 
 func (p *Predictor) shifted(shift []float64) *Predictor {
 	drawn := &Predictor{Axes: p.Axes}
-	for _, t := range p.Terms {
+	for _, t := range slices.Concat(p.Terms, p.Doubts) {
 		drawn.Terms = append(drawn.Terms, term{t.Factors, t.Inner, t.shifted(shift)})
 	}
 	return drawn
@@ -166,8 +168,11 @@ func (p *Predictor) Validate(levels []int) error {
 			return err
 		}
 	}
+	if !p.indexed() && slices.ContainsFunc(p.Doubts, func(t term) bool { return t.Inner }) {
+		return errors.New("an inner term needs an index")
+	}
 	entries := 0
-	for _, t := range p.Terms {
+	for _, t := range slices.Concat(p.Terms, p.Doubts) {
 		axes := p.Axes
 		if t.Inner {
 			axes = axes[:parents]

@@ -39,6 +39,9 @@ type Regression struct {
 	terms  Terms
 	// blocks start with the constant. Categories with many levels are kept apart.
 	blocks, wide []*block
+	// doubts are terms that were left out, but widen the posterior.
+	doubts []*block
+	excess []float64 // of each input, as in a block
 	// These, where they are not nil, move in the same steps.
 	scale     *scaleFit
 	warp      *warpFit
@@ -83,7 +86,10 @@ func (p *Predictor) Refit(columns [][]float64, rows int) *Regression {
 		r.index, r.inputs = new(indexFit), []*Input{newInput(p.Axes[len(columns)], nil, 0)}
 	}
 	for _, t := range p.Terms {
-		r.add((&block{term: t, freedom: make([]float64, len(t.Coefficients))}).clone())
+		r.add(t.thawed())
+	}
+	for _, t := range p.Doubts {
+		r.doubts = append(r.doubts, t.thawed())
 	}
 	r.bind(inputs, rows)
 	return r

@@ -19,6 +19,7 @@ func (r *Regression) Revise(likelihood Likelihood) bool {
 		r.respaceIndex()
 	}
 	r.inspect(likelihood)
+	r.measureClumps()
 	leaving, joining := r.weaklings(), r.newcomers()
 	for _, b := range leaving {
 		r.dropped[b.name()]++
@@ -189,7 +190,7 @@ func (rest remainder) appraise(t, whole *block) float64 {
 			}
 			logDet := cholesky(work)
 			forward(work, pull)
-			gain := (dotSelf(pull)-logDet+sumLogs(t.Precisions)+float64(len(at))*math.Log(precision))/2 - roughStartCost*float64(n)
+			gain := (dotSelf(pull)/(1+t.excess)-logDet+sumLogs(t.Precisions)+float64(len(at))*math.Log(precision))/2 - roughStartCost*float64(n)
 			if gain > best {
 				best, bestPrecision, bestDecay = gain, precision, decay
 			}

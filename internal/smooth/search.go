@@ -51,21 +51,23 @@ type runner struct {
 }
 
 // race fits all forms a round at a time, and gives up on each as soon as it has
-// no hope: a wrong form is the costliest, as it grows term after term.
-func race(ctx context.Context, s sample, opts Options) (*runner, error) {
+// no hope: a wrong form is the costliest, as it grows term after term. It
+// returns the winner, and the best of the others, which may be nil.
+func race(ctx context.Context, s sample, opts Options) (winner, second *runner, err error) {
 	var field []*runner
 	for _, shape := range formsOf(opts, len(s.inputs)) {
 		f, err := newFitter(s, shape, opts)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		field = append(field, &runner{fitter: f, form: shape, opts: opts, opening: true, standing: math.Inf(-1)})
 	}
+	entrants := slices.Clone(field)
 	for {
 		leader := field[0]
 		for _, r := range field {
 			if err := r.advance(ctx, len(field) > 1); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			if r.standing > leader.standing {
 				leader = r
@@ -73,9 +75,18 @@ func race(ctx context.Context, s sample, opts Options) (*runner, error) {
 		}
 		field = slices.DeleteFunc(field, func(r *runner) bool { return r != leader && !(r.hope > leader.standing) })
 		if len(field) == 1 && leader.finished {
-			return leader, nil
+			return leader, bestBut(leader, entrants), nil
 		}
 	}
+}
+
+func bestBut(winner *runner, entrants []*runner) (best *runner) {
+	for _, r := range entrants {
+		if r != winner && (best == nil || r.standing > best.standing) {
+			best = r
+		}
+	}
+	return best
 }
 
 // extend takes a fit from the rows of the race to all rows, by way of a larger

@@ -181,7 +181,7 @@ func (s *system) worth(b *block) float64 {
 	logDet := cholesky(covariance)
 	distance := slices.Clone(s.solution[b.at:][:b.width()])
 	forward(covariance, distance)
-	return (dotSelf(distance) + logDet + sumLogs(b.Precisions)) / 2
+	return (dotSelf(distance)/(1+b.excess) + logDet + sumLogs(b.Precisions)) / 2
 }
 
 func sumLogs(values []float64) (sum float64) {

@@ -75,7 +75,7 @@ func (r *Regression) newTerm(cost float64, factors ...factor) *block {
 		squares = next
 	}
 	b := newBlock(len(squares), 1, factors...)
-	b.tuned, b.cost, b.decay = true, cost, usualDecay
+	b.tuned, b.cost, b.decay, b.excess = true, cost, usualDecay, r.excessOf(factors)
 	if slices.Max(squares) > squares[0] {
 		for _, sum := range squares {
 			b.roughness = append(b.roughness, math.Log(sum/squares[0])/2)

@@ -59,6 +59,9 @@ type Options struct {
 	// structure and smoothing are kept and only the coefficients are fitted,
 	// which is much faster.
 	Like Mechanism
+	// Doubts lets a redraw of a smooth equation vary the terms and the form that were
+	// nearly chosen, too. One row's answer depends on them far more than an average does.
+	Doubts bool
 }
 
 // Fit learns the equation of child from its parents, which may be none.

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/causalflow/causalflow/internal/array"
-	"github.com/causalflow/causalflow/internal/smooth"
 )
 
 // fitMasses fits an amount or a bounded variable. Its point masses either come
@@ -53,7 +52,7 @@ func fitEdges(ctx context.Context, s subset, opts Options, bar float64) (Mechani
 	if math.IsInf(bar, -1) {
 		return fitContinuous(ctx, s.child, s.parents, opts)
 	}
-	estimate, err := smooth.Fit(ctx, s.child.Data, inputsOf(s.parents), smoothOptions(s.child, opts))
+	estimate, err := fitSmoothly(ctx, s.child, s.parents, opts)
 	switch {
 	case err != nil:
 		return nil, err

@@ -22,9 +22,15 @@ func fitLocationScale(ctx context.Context, child Column, parents []Column, opts 
 	if like, ok := opts.Like.(*locationScale); ok {
 		estimate, err = like.model.Refit(ctx, child.Data, dataOf(parents), opts.Weights)
 	} else {
-		estimate, err = smooth.Fit(ctx, child.Data, inputsOf(parents), smoothOptions(child, opts))
+		estimate, err = fitSmoothly(ctx, child, parents, opts)
 	}
 	return &locationScale{estimate.Model}, err
+}
+
+func fitSmoothly(ctx context.Context, child Column, parents []Column, opts Options) (smooth.Estimate, error) {
+	options := smoothOptions(child, opts)
+	options.Doubts = opts.Doubts && len(parents) > 0
+	return smooth.Fit(ctx, child.Data, inputsOf(parents), options)
 }
 
 func smoothOptions(child Column, opts Options) smooth.Options {
