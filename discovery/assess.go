@@ -83,8 +83,8 @@ func (j *judge) rival(s search.Search, g search.Graph, e search.Edge) (rival sea
 
 // trustedLead is g's lead over a rival that reverses e, less what ties could
 // account for. Ties cannot fake an independence, so each further edge that the
-// rival needs still counts: its cost, and about as much again for its equation.
+// rival needs still counts: its cost, and a few nats for its equation.
 func (j *judge) trustedLead(g, rival search.Graph, e search.Edge) float64 {
 	lead, further := j.Gain(rival, g), max(len(rival.Edges())-len(g.Edges()), 0)
-	return max(lead-j.doubt(e), min(lead, 2*j.edgeCost()*float64(further)))
+	return max(lead-j.doubt(e), min(lead, (j.edgeCost()+3)*float64(further)))
 }

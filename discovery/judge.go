@@ -7,8 +7,8 @@ import (
 	"github.com/causalflow/causalflow/discovery/internal/search"
 )
 
-// indispensable is the worth, in nats, above which a parent is kept untested.
-const indispensable = 30
+// indispensable is the support, in nats, above which a parent is kept untested.
+const indispensable = 25
 
 // rounded makes equivalent graphs tie exactly, so that errors of arithmetic,
 // which depend on units, cannot choose between them.
@@ -23,9 +23,10 @@ func rounded(nats float64) float64 {
 type judge struct{ *screen }
 
 // edgeCost is minus the prior log-odds of an edge. It rises with the number of
-// variables, so that chance adds no more edges to a large graph than to a small one.
+// variables, so that chance adds no more edges to a large graph than to a small one,
+// and with the rows, as does what a stand-in for a missed shape can earn.
 func (j *judge) edgeCost() float64 {
-	return 1 + math.Log(float64(len(j.variables)))
+	return math.Log(float64(len(j.variables))) + math.Sqrt(float64(j.rows))/5
 }
 
 // Gain implements [search.Judge].
@@ -41,7 +42,7 @@ func (j *judge) Gain(from, to search.Graph) (gain float64) {
 // Support implements [search.Judge].
 func (j *judge) Support(g search.Graph, e search.Edge) float64 {
 	if worths := j.fit(j.equationOf(g, e.To)).worths; worths != nil {
-		if worth := worths[slices.Index(g[e.To], e.From)]; worth > indispensable {
+		if worth := worths[slices.Index(g[e.To], e.From)]; worth > j.edgeCost()+indispensable {
 			return worth - j.edgeCost()
 		}
 	}
