@@ -65,6 +65,9 @@ func load(data *table.Table, opts Options) (*dataset, error) {
 	if err := d.refuseDependent(); err != nil {
 		return nil, err
 	}
+	for _, v := range d.variables {
+		d.dropStrays(v)
+	}
 	if err := d.markExperiments(data, opts.Intervened); err != nil {
 		return nil, err
 	}

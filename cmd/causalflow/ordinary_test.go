@@ -224,3 +224,17 @@ func TestSizesPastALimitAreRefused(t *testing.T) {
 		d.says(1, line, want)
 	}
 }
+
+func TestOneWildCellDecidesNoDirection(t *testing.T) {
+	d := newDesk(t)
+	for _, wild := range []float64{30, -1e6} {
+		d.simulate("d.csv", "z,x,y", 300, func(i int, rng *rand.Rand) []any {
+			row := confounded(i, rng)
+			if i == 0 {
+				row[1] = wild
+			}
+			return row
+		})
+		d.says(0, "discover d.csv", "3 edges.*decided the direction of 0", `"x" has 1 value far beyond`)
+	}
+}
