@@ -31,6 +31,10 @@ linters:
         # Outputs go through internal/atomicfile, whose Commit reports a failed close.
         - (*os.File).Close
         - (io.Closer).Close
+        # Nothing can be done if scratch space is not freed.
+        - os.RemoveAll
+        - (*github.com/goccy/go-graphviz.Graphviz).Close
+        - (*github.com/goccy/go-graphviz/cgraph.Graph).Close
     gocognit:
       min-complexity: 30
     gocritic:

@@ -54,7 +54,8 @@ func ParseIntervention(text string, model *scm.Model) (Intervention, error) {
 		return Intervention{}, err
 	}
 	if column, perRow := strings.CutPrefix(value, "@"); perRow {
-		if _, err := model.Node(j).Parse(value); err != nil { // unless it is a level, such as "@home"
+		_, err := model.Node(j).Parse(value)
+		if isLevel := err == nil; !isLevel { // A level may be spelled "@home".
 			return Intervention{variable: name, operator: operator, column: unquote(column)}, nil
 		}
 	}

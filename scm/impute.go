@@ -58,10 +58,10 @@ func (f *fitter) imputationRounds() int {
 			worst = max(worst, 1-float64(len(complete))/float64(len(observed)))
 		}
 	}
-	switch {
-	case worst == 0:
+	switch worst {
+	case 0:
 		return 0
-	case worst == 1:
+	case 1:
 		return maxRounds
 	}
 	return min(maxRounds, max(1, int(math.Log(tolerance)/math.Log(worst))))

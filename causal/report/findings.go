@@ -60,7 +60,7 @@ func (e effect) outcome() string {
 }
 
 func (e effect) finding() string {
-	change := fmt.Sprintf("Changing %s from %s to %s", e.Treatment, e.EffectResult.From, e.EffectResult.To)
+	change := fmt.Sprintf("Changing %s from %s to %s", e.Treatment, e.From, e.To)
 	interval := fmt.Sprintf("95%% interval %s to %s", words.Signed(e.Low), words.Signed(e.High))
 	if e.Overlap != nil && e.Overlap.Poor {
 		interval += "; this rests in part on extrapolation"

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"io"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -83,7 +84,7 @@ func diagnose(ctx context.Context, incidents int, plot string) ([]score, error) 
 				s.largestZ++
 			}
 		}
-		e.Rows = append(firsts.Rows, e.Rows[incidents/2])
+		e.Rows = append(slices.Clip(firsts.Rows), e.Rows[incidents/2])
 		firsts = *e
 	}
 	if plot == "" {

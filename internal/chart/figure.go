@@ -79,7 +79,7 @@ func (p Panel) SVG() string {
 	canvas := vgsvg.New(p.Width, p.Height)
 	c := draw.New(canvas)
 	c.SetColor(color.White)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	p.Draw(c)
 	var out strings.Builder
 	_, _ = canvas.WriteTo(&out) // A Builder cannot fail.
