@@ -97,7 +97,8 @@ func (q Query) counterfactuals(ctx context.Context, model *scm.Model) (*counterf
 		return nil, err
 	}
 	c := &counterfactuals{policy: p, total: p.newTally()}
-	if c.goal, err = p.bindGoal(); err == nil && q.Interval {
+	c.goal, err = p.bindGoal()
+	if err == nil && q.Interval {
 		c.redrawn, err = redraw(ctx, model, q.Seed)
 	}
 	return c, err
@@ -205,7 +206,8 @@ func (ch *chunk) answerRows(ctx context.Context, rows []int, certain bool, t *ta
 	b, actions := &batch{rows: rows, draws: 1}, takeActions(ch.actions, rows)
 	world := ch.model.Assume(ch.facts.Take(rows), rng)
 	if !certain {
-		if b.draws = ch.draws(); ch.goal != nil {
+		b.draws = ch.draws()
+		if ch.goal != nil {
 			b.draws = meanDraws // The change that a row needs must not depend on how many draws are shown.
 		}
 		if world, err = ch.abduct(ctx, rows, b.draws, rng); err != nil {

@@ -126,7 +126,8 @@ func (f *fitter) optionsOf(j int) mechanism.Options {
 func (f *fitter) fitOne(ctx context.Context, j int, c *cases, keepStructure bool) (err error) {
 	n := &f.model.nodes[j]
 	opts := f.optionsOf(j)
-	if opts.Weights = c.weights; keepStructure {
+	opts.Weights = c.weights
+	if keepStructure {
 		opts.Like = n.Mechanism
 	}
 	n.Mechanism, err = mechanism.Fit(ctx, f.column(j, c.values), f.parentColumns(j, c.values), opts)
@@ -156,7 +157,8 @@ func (f *fitter) observedRows(j int) (observed, complete []int) {
 	observed, complete = make([]int, 0, len(f.values[j])), make([]int, 0, len(f.values[j]))
 	for i, x := range f.values[j] {
 		if f.shows(j, i) && !math.IsNaN(x) {
-			if observed = append(observed, i); !n.lacksParent(f.values, i) {
+			observed = append(observed, i)
+			if !n.lacksParent(f.values, i) {
 				complete = append(complete, i)
 			}
 		}

@@ -99,7 +99,8 @@ func arrange(nodes []Node) (*Model, error) {
 // Width counts the variables, an unordered one once for each level. The memory that a unit takes follows it.
 func (m *Model) Width() (width int) {
 	for _, n := range m.nodes {
-		if width++; n.Type == mechanism.Unordered {
+		width++
+		if n.Type == mechanism.Unordered {
 			width += len(n.Values) - 1
 		}
 	}

@@ -60,7 +60,8 @@ func (c *comparison) add(name string, theirs, ours []float64) {
 
 func (c *comparison) print(out io.Writer, title string) {
 	fmt.Fprintf(out, "## %s\n\n", title)
-	if c.Print(out); c.ratios != nil {
+	c.Print(out)
+	if c.ratios != nil {
 		printRatios(out, c.ratios)
 	}
 }
@@ -104,7 +105,8 @@ func benchmark(ctx context.Context, out io.Writer, dir, plot string) error {
 		c.add(name, theirs, ours)
 		panels = append(panels, drawErrors(name, slices.Concat(theirs, ours)))
 	}
-	if c.print(out, "The benchmark"); plot == "" {
+	c.print(out, "The benchmark")
+	if plot == "" {
 		return nil
 	}
 	return chart.Grid(3, panels...).WriteFile(plot)

@@ -40,7 +40,8 @@ func Fit(x, weights []float64) (Estimate, error) {
 	odds := gaussianOdds + math.Log(float64(len(warps)))
 	for _, w := range warps {
 		next := fitSpline(s, w)
-		if evidences = append(evidences, next.evidence-odds); best == nil || next.evidence > best.evidence {
+		evidences = append(evidences, next.evidence-odds)
+		if best == nil || next.evidence > best.evidence {
 			best = next
 		}
 	}

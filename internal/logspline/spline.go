@@ -121,7 +121,8 @@ func (s *spline) maximise(beta *vector, penalty float64) (objective, logDet floa
 			for j := range beta {
 				beta[j] = from[j] + size*step[j]
 			}
-			if objective = s.expand(beta, penalty, &gradient, &curvature); objective >= before {
+			objective = s.expand(beta, penalty, &gradient, &curvature)
+			if objective >= before {
 				break
 			}
 		}

@@ -101,7 +101,8 @@ func (b *block) retune(impartial bool) {
 	size := dotSelf(b.Coefficients)
 	if b.roughness != nil {
 		// Mild clumps go unnoticed, so a curve is held to twice the precision that it asks for.
-		if size = b.retuneDecay(freedom); !impartial {
+		size = b.retuneDecay(freedom)
+		if !impartial {
 			size /= 2 * (1 + b.excess)
 		}
 	}

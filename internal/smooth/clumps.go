@@ -87,7 +87,8 @@ func (in *Input) sliced(score, curvature []float64) (all []slice) {
 	var joined slice
 	lightest := simd.Sum(curvature) / sliceCount
 	for _, s := range fine {
-		if joined = (slice{joined.pull + s.pull, joined.mass + s.mass}); joined.mass > lightest {
+		joined = slice{joined.pull + s.pull, joined.mass + s.mass}
+		if joined.mass > lightest {
 			all, joined = append(all, joined), slice{}
 		}
 	}

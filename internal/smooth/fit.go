@@ -101,7 +101,8 @@ func (m *Model) refit(ctx context.Context, y []float64, columns [][]float64, wei
 	f := &fitter{response: m.Response, location: m.Location.Refit(columns, len(y))}
 	f.bind(newSample(y, f.location.inputs[:len(columns)], weights))
 	f.scale = m.LogScale.Refit(columns, len(y))
-	if f.loss = learnedLoss(m.Noise, f.total); f.loss != nil && len(columns) > 0 {
+	f.loss = learnedLoss(m.Noise, f.total)
+	if f.loss != nil && len(columns) > 0 {
 		f.noise = Learned
 	}
 	if !m.LogScale.Constant() {

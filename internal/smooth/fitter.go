@@ -49,7 +49,8 @@ func newFitter(s sample, shape form, opts Options) (*fitter, error) {
 	if shape.index {
 		f.location.terms.Interactions = false // until the terms have become the index
 	}
-	if terms.Sparse = true; !opts.Scale {
+	terms.Sparse = true
+	if !opts.Scale {
 		terms = Terms{}
 	}
 	f.scale = newRegression(s.inputs, len(u), terms)
@@ -126,7 +127,8 @@ func (f *fitter) ofScale(_, score, curvature []float64) float64 {
 
 // joinScale lets the location's steps move the scale, if that has any terms.
 func (f *fitter) joinScale() {
-	if f.location.scale = nil; len(f.scale.blocks) > 1 {
+	f.location.scale = nil
+	if len(f.scale.blocks) > 1 {
 		f.location.scale = newScaleFit(f)
 	}
 }
@@ -200,12 +202,14 @@ func (f *fitter) sweep() float64 {
 	case Robust:
 		for range 6 {
 			before := f.tails
-			if f.chooseTails(); math.Abs(f.rescale()) < 0.02 && f.tails == before {
+			f.chooseTails()
+			if math.Abs(f.rescale()) < 0.02 && f.tails == before {
 				break
 			}
 		}
 	case Learned:
-		if f.loss = learnedLoss(f.density().Density, f.total); f.loss == nil {
+		f.loss = learnedLoss(f.density().Density, f.total)
+		if f.loss == nil {
 			f.rescale()
 		}
 	}
@@ -229,7 +233,8 @@ func (f *fitter) settle(ctx context.Context, tolerance float64, sweeps int) erro
 			return err
 		}
 		change := f.sweep()
-		if f.converged = math.Abs(change) < tolerance || f.noise == Learned && change < 0 && change > -2; f.converged {
+		f.converged = math.Abs(change) < tolerance || f.noise == Learned && change < 0 && change > -2
+		if f.converged {
 			break
 		}
 	}

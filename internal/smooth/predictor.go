@@ -181,7 +181,8 @@ func (p *Predictor) Validate(levels []int) error {
 		if err != nil {
 			return err
 		}
-		if entries += size; entries > mostEntries {
+		entries += size
+		if entries > mostEntries {
 			return errors.New("a predictor is too large")
 		}
 	}

@@ -189,7 +189,8 @@ func (r *Regression) Fit(ctx context.Context, likelihood Likelihood) (float64, e
 				return 0, err
 			}
 			previous := evidence
-			if evidence = r.Step(likelihood); math.Abs(evidence-previous) < settled {
+			evidence = r.Step(likelihood)
+			if math.Abs(evidence-previous) < settled {
 				break
 			}
 		}

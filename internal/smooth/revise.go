@@ -82,7 +82,8 @@ func (r *Regression) admit(b *block) {
 			}
 		}
 	}
-	if r.add(b); r.index != nil {
+	r.add(b)
+	if r.index != nil {
 		r.hoist(b)
 	}
 }
