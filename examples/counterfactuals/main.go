@@ -34,7 +34,7 @@ func (s *settings) run(ctx context.Context, out io.Writer) error {
 		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(work) //nolint:errcheck // only a temporary folder
+		defer os.RemoveAll(work)
 		s.work = work
 	}
 	if s.data != "" {
