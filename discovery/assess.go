@@ -52,7 +52,8 @@ func (j *judge) weigh(s search.Search, g search.Graph, e search.Edge) weighing {
 	}
 	w.presence, w.discrete = presenceInGraph(w.support), math.IsInf(j.doubt(e), 1)
 	rival, trusted := j.rival(s, g, e)
-	if w.unrivalled = rival == nil; !w.unrivalled {
+	w.unrivalled = rival == nil
+	if !w.unrivalled {
 		w.ratio, w.trusted, w.standardError = j.Gain(rival, g), trusted, j.standardError(g, rival)
 		w.rivalMisfit = j.misfit(rival, e.From)
 	}
@@ -64,7 +65,8 @@ func (j *judge) weigh(s search.Search, g search.Graph, e search.Edge) weighing {
 // independencies. It also returns how much of g's lead ties cannot account for.
 func (j *judge) rival(s search.Search, g search.Graph, e search.Edge) (rival search.Graph, trusted float64) {
 	trusted = math.Inf(1)
-	if rival = s.Tuck(g, e); rival != nil {
+	rival = s.Tuck(g, e)
+	if rival != nil {
 		trusted = j.trustedLead(g, rival, e)
 	}
 	chain := s.Equivalent(g, e)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/causalflow/causalflow/internal/array"
 )
 
 // bootstrap searches again on random halves of the rows. A half varies as much
@@ -17,7 +19,7 @@ func (p *problem) bootstrap(ctx context.Context, r *Result) error {
 		if p.opts.Progress != nil {
 			p.opts.Progress(done, p.opts.Bootstrap)
 		}
-		half.dataset = p.take(upTo(len(p.variables)), rng.Perm(p.rows)[:(p.rows+1)/2])
+		half.dataset = p.take(array.Span(0, len(p.variables)), rng.Perm(p.rows)[:(p.rows+1)/2])
 		edges, err := half.solve(ctx)
 		if err != nil {
 			return err

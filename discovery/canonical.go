@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
 
@@ -23,7 +24,8 @@ func (d *dataset) canonical(seed uint64) *dataset {
 		keys = make([]uint64, d.rows)
 		for j, v := range d.variables {
 			for i, class := range classes[j] {
-				if keys[i] += mix(labels[j][class]); v.wasSet(i) {
+				keys[i] += mix(labels[j][class])
+				if v.wasSet(i) {
 					keys[i] += mix(^labels[j][class])
 				}
 			}
@@ -60,7 +62,8 @@ func (v *variable) classes() (classes []int, labels []uint64) {
 		}
 	}
 	for class := range labels {
-		if labels[class] = uint64(class); v.Type == mechanism.Unordered || len(values) == 2 {
+		labels[class] = uint64(class)
+		if v.Type == mechanism.Unordered || len(values) == 2 {
 			labels[class] = uint64(min(class, 1))
 		}
 	}
@@ -69,8 +72,7 @@ func (v *variable) classes() (classes []int, labels []uint64) {
 
 // tally returns the distinct values in ascending order, and how often each occurs.
 func tally(data []float64) (values []float64, counts []int) {
-	sorted := slices.DeleteFunc(slices.Clone(data), math.IsNaN)
-	slices.Sort(sorted)
+	sorted := array.SortedObserved(data)
 	for i, x := range sorted {
 		if i == 0 || x != sorted[i-1] {
 			values, counts = append(values, x), append(counts, 0)
@@ -82,17 +84,9 @@ func tally(data []float64) (values []float64, counts []int) {
 
 // ascending returns the indices that put the keys in order.
 func ascending(keys []uint64) []int {
-	order := upTo(len(keys))
+	order := array.Span(0, len(keys))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), a-b) })
 	return order
-}
-
-func upTo(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
 }
 
 // mix is the SplitMix64 hash.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/suggest"
 	"github.com/causalflow/causalflow/scm/mechanism"
 	"github.com/causalflow/causalflow/scm/table"
@@ -74,9 +75,10 @@ func load(data *table.Table, opts Options) (*dataset, error) {
 	d = d.canonical(opts.Seed)
 	if limit := opts.maxRows(); d.rows > limit {
 		d.warnf("used a random %d of the %d rows; raise the limit on rows to use more", limit, d.rows)
-		d = d.take(upTo(len(d.variables)), upTo(limit))
+		d = d.take(array.Span(0, len(d.variables)), array.Span(0, limit))
 	}
-	if d.dropSparse(); len(d.variables) < 2 {
+	d.dropSparse()
+	if len(d.variables) < 2 {
 		reasons := append([]string{"discovery needs at least two usable columns"}, d.warnings...)
 		return nil, errors.New(strings.Join(reasons, "; "))
 	}
@@ -93,19 +95,21 @@ func (d *dataset) dropSparse() {
 			d.warnf("column %q has too few values (%d, of which %d differ), so it was left out", v.Name, present, len(values))
 			return true
 		}
-		if v.gaps = present < d.rows; v.gaps {
+		v.gaps = present < d.rows
+		if v.gaps {
 			gappy = append(gappy, fmt.Sprintf("%q lacks %d", v.Name, d.rows-present))
 		}
 		return false
 	})
-	if slices.Sort(gappy); gappy != nil {
+	slices.Sort(gappy)
+	if gappy != nil {
 		d.warnf("cells are missing, and each comparison uses the rows that have what it needs: %s", strings.Join(gappy, ", "))
 	}
 }
 
 // requireRows refuses a test between all the variables if too few rows have them all.
 func (d *dataset) requireRows() error {
-	if rows := len(d.complete(upTo(len(d.variables)))); rows < MinRows {
+	if rows := len(d.complete(array.Span(0, len(d.variables)))); rows < MinRows {
 		return fmt.Errorf("too few rows: discovery needs at least %d, and only %d have all of %s", MinRows, rows, suggest.List(d.names()))
 	}
 	return nil
@@ -157,24 +161,13 @@ func (d *dataset) take(variables, rows []int) *dataset {
 	part := &dataset{rows: len(rows), warnings: d.warnings}
 	for _, j := range variables {
 		v := *d.variables[j]
-		v.Data, v.set = pick(v.Data, rows), pick(v.set, rows)
+		v.Data, v.set = array.Pick(v.Data, rows), array.Pick(v.set, rows)
 		if v.graded != nil {
-			v.graded = &mechanism.Column{Variable: v.graded.Variable, Data: pick(v.graded.Data, rows)}
+			v.graded = &mechanism.Column{Variable: v.graded.Variable, Data: array.Pick(v.graded.Data, rows)}
 		}
 		part.variables = append(part.variables, &v)
 	}
 	return part
-}
-
-func pick[T any](values []T, at []int) []T {
-	if values == nil {
-		return nil
-	}
-	picked := make([]T, len(at))
-	for i, k := range at {
-		picked[i] = values[k]
-	}
-	return picked
 }
 
 func (d *dataset) names() []string {

@@ -3,6 +3,7 @@ package discovery
 import (
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/internal/simd"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -42,7 +43,7 @@ func (d *duel) direction(c claim) Direction {
 		return direction
 	}
 	cause, effect := d.variables[c.causes[0]], d.variables[c.effects[0]]
-	x := pick(cause.Data, rows)
+	x := array.Pick(cause.Data, rows)
 	if noise, _ := fit.replay(rows); len(noise) > 0 {
 		direction.Residuals = noise[0]
 	}
@@ -57,6 +58,6 @@ func (d *duel) direction(c claim) Direction {
 		}
 		direction.Curve = &Curve{Low: quantile(0.05), Median: quantile(0.5), High: quantile(0.95), X: cause.restore(grid)}
 	}
-	direction.X, direction.Y = cause.restore(x), effect.restore(pick(effect.Data, rows))
+	direction.X, direction.Y = cause.restore(x), effect.restore(array.Pick(effect.Data, rows))
 	return direction
 }

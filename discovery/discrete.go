@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/normal"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
@@ -24,7 +25,7 @@ func (f *fitter) fitDiscrete(e equation, rows []int) (*fit, error) {
 		return nil, fmt.Errorf("the equation of %q has no evidence", child.Name)
 	}
 	return &fit{evidence: scored.Evidence(), family: Discrete, replay: func(rows []int) ([][]float64, []float64) {
-		y, given := pick(f.variables[e.child].graded.Data, rows), m.Given(f.values(e.parents, rows), len(rows))
+		y, given := array.Pick(f.variables[e.child].graded.Data, rows), m.Given(f.values(e.parents, rows), len(rows))
 		// A value fixes only a range of noise, within which these draws choose.
 		noise, rng := make([][]float64, m.Noises()), rand.New(rand.NewPCG(f.seed, mix(uint64(e.child))))
 		for k := range noise {

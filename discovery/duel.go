@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/causalflow/causalflow/discovery/internal/search"
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/indep"
 	"github.com/causalflow/causalflow/internal/parallel"
 )
@@ -122,7 +123,7 @@ func (f *fitter) worstMisfit(c claim) indep.Result {
 }
 
 func (d *dataset) label(group search.Set) string {
-	names := pick(d.names(), group)
+	names := array.Pick(d.names(), group)
 	slices.Sort(names)
 	return strings.Join(names, ", ")
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/causalflow/causalflow/discovery/internal/search"
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/indep"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
@@ -49,7 +50,7 @@ func (d *dataset) withGaps(variables search.Set) search.Set {
 
 // complete lists the rows that have all the variables.
 func (d *dataset) complete(variables search.Set) []int {
-	rows := upTo(d.rows)
+	rows := array.Span(0, d.rows)
 	for _, j := range d.withGaps(variables) {
 		rows = slices.DeleteFunc(rows, func(i int) bool { return math.IsNaN(d.variables[j].Data[i]) })
 	}
@@ -72,7 +73,7 @@ func (d *dataset) scatter(values []float64, rows []int, rest float64) []float64 
 func (d *dataset) values(variables search.Set, rows []int) [][]float64 {
 	columns := make([][]float64, len(variables))
 	for k, j := range variables {
-		columns[k] = pick(d.variables[j].Data, rows)
+		columns[k] = array.Pick(d.variables[j].Data, rows)
 	}
 	return columns
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/indep"
 	"github.com/causalflow/causalflow/internal/smooth"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -68,7 +69,7 @@ func (f *fitter) fitSmooth(e equation, rows []int) (result *fit, err error) {
 		estimate smooth.Estimate
 		worths   []float64
 	)
-	if y, inputs := pick(child.Data, rows), f.inputsOf(e, rows); f.rough {
+	if y, inputs := array.Pick(child.Data, rows), f.inputsOf(e, rows); f.rough {
 		estimate, worths, err = smooth.Rough(f.ctx, y, inputs, f.family.options())
 	} else {
 		estimate, err = smooth.Fit(f.ctx, y, inputs, f.family.options())
@@ -78,7 +79,7 @@ func (f *fitter) fitSmooth(e equation, rows []int) (result *fit, err error) {
 	}
 	model := estimate.Model
 	return &fit{estimate.Evidence, familyOf(model), worths, model, func(rows []int) ([][]float64, []float64) {
-		y, batch := pick(child.Data, rows), model.Given(f.values(e.parents, rows), len(rows))
+		y, batch := array.Pick(child.Data, rows), model.Given(f.values(e.parents, rows), len(rows))
 		residuals, logDensity := make([]float64, len(rows)), make([]float64, len(rows))
 		batch.ToResidual(residuals, nil, y)
 		batch.LogDensity(logDensity, y)
@@ -92,9 +93,9 @@ func (f *fitter) inputsOf(e equation, rows []int) []*smooth.Input {
 		prepare := func() *smooth.Input {
 			v := f.variables[j]
 			if v.Type == mechanism.Unordered {
-				return smooth.Levels(pick(v.Data, rows), len(v.Values))
+				return smooth.Levels(array.Pick(v.Data, rows), len(v.Values))
 			}
-			return smooth.Numbers(pick(v.Data, rows))
+			return smooth.Numbers(array.Pick(v.Data, rows))
 		}
 		if len(rows) < f.rows {
 			inputs[k] = prepare()

@@ -75,7 +75,8 @@ func TestAMissingMediatorAddsNoEdge(t *testing.T) {
 		data = changed(data, name, func(v float64) float64 { return []float64{math.NaN(), v, v, v}[rng.IntN(4)] })
 	}
 	r := graph(t, data, discovery.Options{})
-	if wantGraph(t, r, "a -> b; b -> c"); len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], `"b" lacks`) {
+	wantGraph(t, r, "a -> b; b -> c")
+	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], `"b" lacks`) {
 		t.Errorf("got the warnings %q", r.Warnings)
 	}
 }
@@ -130,7 +131,8 @@ func TestConstraintsHoldAgainstTheData(t *testing.T) {
 				return len(g.Blocks()) == 1 && !slices.Contains(g.Parents("b"), "a") && !slices.Contains(g.Parents("a"), "b")
 			}},
 		} {
-			if c.opts.Columns = columns; !c.holds(graph(t, data, c.opts).Graph) {
+			c.opts.Columns = columns
+			if !c.holds(graph(t, data, c.opts).Graph) {
 				t.Errorf("%s on %v: got %v", name, columns, graph(t, data, c.opts).Graph)
 			}
 		}

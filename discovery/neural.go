@@ -3,6 +3,7 @@ package discovery
 import (
 	"slices"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/simd"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
@@ -25,7 +26,7 @@ func (f *fitter) fitNeural(e equation, rows []int) (*fit, error) {
 		if err != nil {
 			return nil, err
 		}
-		y, given := pick(f.variables[e.child].Data, held), m.Given(f.values(e.parents, held), len(held))
+		y, given := array.Pick(f.variables[e.child].Data, held), m.Given(f.values(e.parents, held), len(held))
 		given.Abduct([][]float64{noise[from:to]}, y)
 		given.LogDensity(logDensity[from:to], y)
 	}
@@ -38,11 +39,11 @@ func (f *fitter) fitNeural(e equation, rows []int) (*fit, error) {
 // columns returns some rows of an equation's variables, as package mechanism takes them.
 func (d *dataset) columns(e equation, rows []int) (child mechanism.Column, parents []mechanism.Column) {
 	for _, j := range e.parents {
-		parents = append(parents, mechanism.Column{Variable: d.variables[j].Variable, Data: pick(d.variables[j].Data, rows)})
+		parents = append(parents, mechanism.Column{Variable: d.variables[j].Variable, Data: array.Pick(d.variables[j].Data, rows)})
 	}
 	whole := &d.variables[e.child].Column
 	if graded := d.variables[e.child].graded; graded != nil {
 		whole = graded
 	}
-	return mechanism.Column{Variable: whole.Variable, Data: pick(whole.Data, rows)}, parents
+	return mechanism.Column{Variable: whole.Variable, Data: array.Pick(whole.Data, rows)}, parents
 }

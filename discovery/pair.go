@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/causalflow/causalflow/discovery/internal/search"
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/scm/table"
 )
 
@@ -62,7 +63,7 @@ func Groups(ctx context.Context, data *table.Table, x, y []string, opts Options)
 	r := &PairResult{
 		Verdict: Undecided, Edge: d.verdict, LogLikelihoodRatio: d.verdict.LogLikelihoodRatio,
 		Forward: d.direction(forward), Backward: d.direction(forward.reversed()),
-		Rows: len(p.complete(upTo(len(p.variables)))), Warnings: p.warnings,
+		Rows: len(p.complete(array.Span(0, len(p.variables)))), Warnings: p.warnings,
 	}
 	if !slices.Equal(d.winner.causes, forward.causes) {
 		r.LogLikelihoodRatio = -r.LogLikelihoodRatio

@@ -88,7 +88,8 @@ func TestALongTailIsRestoredForDrawing(t *testing.T) {
 	if r.Verdict != discovery.Decided || r.Edge.From != "a" {
 		t.Errorf("got %+v", r.Edge)
 	}
-	if slices.Sort(want); !floats.EqualApprox(slices.Sorted(slices.Values(r.Forward.X)), want, 1e-9) {
+	slices.Sort(want)
+	if !floats.EqualApprox(slices.Sorted(slices.Values(r.Forward.X)), want, 1e-9) {
 		t.Error("the points are not the data")
 	}
 }
@@ -168,7 +169,8 @@ func TestExperimentsDecideALinearGaussianPair(t *testing.T) {
 	var set []string
 	data := simulated("x y", 600, func() []float64 {
 		x, target := rng.NormFloat64(), []string{"", "", "y"}[len(set)%3]
-		if set = append(set, target); target == "y" {
+		set = append(set, target)
+		if target == "y" {
 			return []float64{x, 2 + rng.NormFloat64()}
 		}
 		return []float64{x, x + rng.NormFloat64()}

@@ -2,11 +2,11 @@ package discovery
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/simd"
 	"github.com/causalflow/causalflow/scm/mechanism"
 )
@@ -14,7 +14,7 @@ import (
 // standardise gives a number a mean of zero and a spread of one, which leaves
 // nothing of its units or of the type that they suggested.
 func (v *variable) standardise() {
-	present := slices.DeleteFunc(slices.Clone(v.Data), math.IsNaN)
+	present := array.Observed(v.Data)
 	low, span := floats.Min(present), floats.Max(present)-floats.Min(present)
 	if span == 0 { // in a sample of the rows
 		span = 1
@@ -41,8 +41,7 @@ func (v *variable) tame() {
 		longest  = 12 // times the spread of the middle 80%
 		lopsided = 1.5
 	)
-	sorted := slices.DeleteFunc(slices.Clone(v.Data), math.IsNaN)
-	slices.Sort(sorted)
+	sorted := array.SortedObserved(v.Data)
 	last := len(sorted) - 1
 	low, median, high := sorted[0], (sorted[last/2]+sorted[last-last/2])/2, sorted[last]
 	lower, upper := sorted[last/10], sorted[last-last/10]

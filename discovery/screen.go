@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/causalflow/causalflow/discovery/internal/search"
+	"github.com/causalflow/causalflow/internal/array"
 	"github.com/causalflow/causalflow/internal/indep"
 	"github.com/causalflow/causalflow/internal/simd"
 	"github.com/causalflow/causalflow/scm/mechanism"
@@ -57,7 +58,8 @@ func (s *screen) Suspects(g search.Graph, child int) []int {
 				continue
 			}
 			test := indep.Test(side, s.sides.get(v, func() *indep.Side { return s.side(v) }))
-			if strengths[v] = max(strengths[v], test.Z); strengths[v] > suspicious {
+			strengths[v] = max(strengths[v], test.Z)
+			if strengths[v] > suspicious {
 				suspects = append(suspects, v)
 			}
 		}
@@ -84,7 +86,7 @@ func (s *screen) partials(noise [][]float64, parents search.Set) []float64 {
 		pulls[v] = simd.Dot(e, s.lines.Row(v))
 	}
 	for a, p := range parents {
-		for b, product := range pick(s.gram.Row(p), parents) {
+		for b, product := range array.Pick(s.gram.Row(p), parents) {
 			among.SetSym(a, b, product)
 		}
 		among.SetSym(a, a, among.At(a, a)+1e-3)
@@ -95,10 +97,10 @@ func (s *screen) partials(noise [][]float64, parents search.Set) []float64 {
 	}
 	variance := simd.Dot(e, e) / float64(len(e))
 	for v := range strengths {
-		products := pick(s.gram.Row(v), parents)
+		products := array.Pick(s.gram.Row(v), parents)
 		var slopes mat.VecDense
 		_ = factors.SolveVecTo(&slopes, mat.NewVecDense(len(parents), products)) // it only warns of rounding
-		pull := pulls[v] - simd.Dot(slopes.RawVector().Data, pick(pulls, parents))
+		pull := pulls[v] - simd.Dot(slopes.RawVector().Data, array.Pick(pulls, parents))
 		left := s.gram.Row(v)[v] - simd.Dot(slopes.RawVector().Data, products)
 		strengths[v] = (pull*pull/max(left*variance, 1e-9) - 1) / math.Sqrt2
 	}

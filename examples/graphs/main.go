@@ -123,7 +123,8 @@ func try(ctx context.Context, data *table.Table, truth *dag.Graph, opts discover
 			if slices.Contains(truth.Parents(e.To), e.From) {
 				right = 1
 			}
-			if s.found, s.right = s.found+1, s.right+right; e.Decided {
+			s.found, s.right = s.found+1, s.right+right
+			if e.Decided {
 				s.decided, s.proven = s.decided+1, s.proven+right
 			}
 		}

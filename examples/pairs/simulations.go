@@ -63,7 +63,8 @@ func undirected() []scenario {
 		return scenario{name, func(rng *rand.Rand, rows int) (x, y []float64) {
 			x, y = simulate.RandomPair(rng, simulate.LinearGaussian, rows, 0)
 			for i := range x {
-				if y[i] = change(y[i]); both {
+				y[i] = change(y[i])
+				if both {
 					x[i] = change(x[i])
 				}
 			}

@@ -21,12 +21,14 @@ func (r Rules) Equivalent(g Graph, e Edge) (chain []Turn) {
 	for goals := []Edge{e}; len(goals) > 0; {
 		goal := goals[len(goals)-1]
 		if first, blocked := g.obstacle(goal); blocked {
-			if goals = append(goals, first); first == goal || len(goals)+len(chain) > longestChain {
+			goals = append(goals, first)
+			if first == goal || len(goals)+len(chain) > longestChain {
 				return nil
 			}
 			continue
 		}
-		if g = r.turn(g, goal); g == nil {
+		g = r.turn(g, goal)
+		if g == nil {
 			return nil
 		}
 		chain = append(chain, Turn{goal, g})

@@ -49,7 +49,8 @@ func (s Search) remove(g Graph, e Edge) Graph {
 func (s Search) add(g Graph, child, rank int) Graph {
 	for _, suspect := range s.Suspects(g, child) {
 		if e := (Edge{suspect, child}); s.Admits(g, e) {
-			if rank--; rank < 0 {
+			rank--
+			if rank < 0 {
 				return g.With(e)
 			}
 		}
@@ -73,7 +74,8 @@ func (s Search) Tuck(g Graph, e Edge) Graph {
 			g, disturbed = g.Without(cut), append(disturbed, v)
 		}
 	}
-	if g = s.turn(g, e); g == nil {
+	g = s.turn(g, e)
+	if g == nil {
 		return nil
 	}
 	for _, v := range disturbed {

@@ -33,7 +33,8 @@ func (r Rules) Admits(g Graph, e Edge) bool {
 
 // turn returns g with the edge reversed, or nil if that is not allowed.
 func (r Rules) turn(g Graph, e Edge) Graph {
-	if g = g.Without(e); r.Required[e] || !r.Admits(g, e.Reversed()) {
+	g = g.Without(e)
+	if r.Required[e] || !r.Admits(g, e.Reversed()) {
 		return nil
 	}
 	return g.With(e.Reversed())

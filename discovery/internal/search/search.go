@@ -68,7 +68,8 @@ func (s Search) Climb(ctx context.Context, g Graph) (Graph, error) {
 				g, seen[next.key()] = next, true
 			}
 		}
-		if stage++; len(seen) > before {
+		stage++
+		if len(seen) > before {
 			stage = 0
 		}
 		if s.Progress != nil {
