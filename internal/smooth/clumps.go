@@ -62,17 +62,33 @@ func (in *Input) excess(score, curvature []float64) float64 {
 	for k, s := range all[1 : len(all)-1] {
 		left, right := all[k], all[k+2]
 		jump := s.pull/s.mass - (left.pull/left.mass+right.pull/right.mass)/2
-		size += math.Abs(jump) / math.Sqrt(1/s.mass+(1/left.mass+1/right.mass)/4) / count
+		variance := (1/s.mass + (1/left.mass+1/right.mass)/4) * dispersion(all, k+1)
+		size += math.Abs(jump) / math.Sqrt(variance) / count
 	}
-	effect := size * size * math.Pi / 2 / max(dotSelf(score)/simd.Sum(curvature), 1)
+	effect := size * size * math.Pi / 2
 	if standardError := 2 / math.Sqrt(count); !(effect > 1+2.5*standardError) {
 		return 0
 	}
 	return effect - 1
 }
 
-// A slice sums the score and the curvature of some neighbouring rows.
-type slice struct{ pull, mass float64 }
+// A slice sums the score, its square and the curvature of some neighbouring rows.
+type slice struct{ pull, squares, mass float64 }
+
+func (s *slice) add(other slice) {
+	s.pull, s.squares, s.mass = s.pull+other.pull, s.squares+other.squares, s.mass+other.mass
+}
+
+// dispersion is how much noisier than the fit expects the rows around slice k
+// are, so that noise of varying size does not pass for clumps.
+func dispersion(all []slice, k int) float64 {
+	const reach = 8
+	var near slice
+	for _, s := range all[max(k-reach, 0):min(k+reach+1, len(all))] {
+		near.add(s)
+	}
+	return max(near.squares/near.mass, 1)
+}
 
 // sliced cuts the rows into slices. Light ones join their neighbours, since a
 // clump that is cut in two would look smooth.
@@ -81,13 +97,12 @@ func (in *Input) sliced(score, curvature []float64) (all []slice) {
 	for i, x := range in.data {
 		k := interval(in.Knots, x)
 		place := float64(k) + (x-in.Knots[k])/(in.Knots[k+1]-in.Knots[k])
-		s := &fine[min(max(int(place*slicesPerStep), 0), sliceCount-1)]
-		s.pull, s.mass = s.pull+score[i], s.mass+curvature[i]
+		fine[min(max(int(place*slicesPerStep), 0), sliceCount-1)].add(slice{score[i], score[i] * score[i], curvature[i]})
 	}
 	var joined slice
 	lightest := simd.Sum(curvature) / sliceCount
 	for _, s := range fine {
-		joined = slice{joined.pull + s.pull, joined.mass + s.mass}
+		joined.add(s)
 		if joined.mass > lightest {
 			all, joined = append(all, joined), slice{}
 		}
