@@ -133,6 +133,7 @@ type chunk struct {
 }
 
 func (c *counterfactuals) answer(ctx context.Context, data *table.Table) (*table.Table, error) {
+	data = data.Answering(c.model.Graph().Nodes())
 	facts, err := c.model.Read(data)
 	if err != nil {
 		return nil, err

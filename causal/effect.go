@@ -63,7 +63,11 @@ func Effect(ctx context.Context, data *table.Table, graph *dag.Graph, opts Effec
 	if err := opts.check(graph); err != nil {
 		return nil, err
 	}
-	s, err := newStudy(data, graph, opts)
+	names := slices.Concat([]string{opts.Treatment, opts.Outcome}, opts.AdjustFor, opts.Mediators)
+	if graph != nil {
+		names = graph.Nodes()
+	}
+	s, err := newStudy(data.Answering(names), graph, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -49,6 +49,7 @@ type Options struct {
 // Fit learns a mechanism for each variable of the graph from the table's column
 // of the same name. It uses every row, whatever its gaps.
 func Fit(ctx context.Context, data *table.Table, graph *dag.Graph, opts Options) (*Model, error) {
+	data = data.Answering(graph.Nodes())
 	f, err := prepare(ctx, data, graph, opts)
 	if err != nil {
 		return nil, err

@@ -54,6 +54,7 @@ func gaps(rows int) []float64 { return slices.Repeat([]float64{math.NaN()}, rows
 // Read binds a table's columns to the model's variables by name. A latent
 // variable is missing throughout, and a defined one needs no column.
 func (m *Model) Read(data *table.Table) (Values, error) {
+	data = data.Answering(m.graph.Nodes())
 	values := make(Values, len(m.nodes))
 	for j, n := range m.nodes {
 		if n.Latent || n.Formula != "" && !data.Has(n.Name) {

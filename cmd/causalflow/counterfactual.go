@@ -67,6 +67,7 @@ func (f *counterfactualFlags) run(ctx context.Context, a *app, path string) erro
 		return err
 	}
 	defer in.close()
+	in.first = in.first.Answering(model.Graph().Nodes())
 	query, err := f.query(a, model, in.first.Names())
 	if err != nil {
 		return err

@@ -36,6 +36,7 @@ type ImputeOptions struct {
 
 // Impute returns the table with the gaps in the modelled columns filled, and the number filled in each.
 func (m *Model) Impute(ctx context.Context, data *table.Table, opts ImputeOptions) (*table.Table, []int, error) {
+	data = data.Answering(m.Columns())
 	values, err := m.read(data)
 	if err != nil {
 		return nil, nil, err

@@ -65,6 +65,7 @@ func (m *Model) Sample(ctx context.Context, n int, rng *rand.Rand) (*table.Table
 
 // read allows any number in a continuous column: an unheard-of value is what scoring is for.
 func (m *Model) read(data *table.Table) (scm.Values, error) {
+	data = data.Answering(m.Columns())
 	values := make(scm.Values, len(m.Axes))
 	for j, a := range m.Axes {
 		column, err := data.Column(a.Name)

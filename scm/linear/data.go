@@ -26,7 +26,7 @@ func observe(data *table.Table, l *layout, listwise bool) (*observations, error)
 			return nil, fmt.Errorf("%q is a latent variable of the model but also a column of the data; rename one", name)
 		}
 	}
-	o := &observations{}
+	o, data := &observations{}, data.Answering(l.names[:l.observed])
 	for _, name := range l.names[:l.observed] {
 		if err := o.addColumn(data, name, l.roles[name].exogenous()); err != nil {
 			return nil, err

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 
 // A Table is a list of named columns of one length.
 type Table struct {
+	aliases  map[string]int // further names of columns, from Answering
 	source   string
 	columns  []*Column
 	index    func() lookup
@@ -34,7 +36,11 @@ func New(columns ...*Column) (*Table, error) {
 
 func (t Table) withColumns(columns []*Column) *Table {
 	t.columns = columns
-	t.index = sync.OnceValue(func() lookup { return newLookup(t.Names(), tidy) })
+	t.index = sync.OnceValue(func() lookup {
+		index := newLookup(t.Names(), tidy)
+		maps.Copy(index.exact, t.aliases)
+		return index
+	})
 	return &t
 }
 
@@ -77,6 +83,27 @@ func (t *Table) Column(name string) (*Column, error) {
 		return nil, fmt.Errorf("%s has no column %q; %s%s", t.source, name, suggest.Remedy(name, names), encodingHint(strings.Join(names, " ")))
 	}
 	return t.columns[i].named(strings.TrimSpace(name)), nil
+}
+
+// Answering returns the table with each of the names also finding the one column
+// that differs from it only in letter case. A column that is itself among the
+// names answers to no other, so x never stands in for X.
+func (t *Table) Answering(names []string) *Table {
+	if !slices.ContainsFunc(names, func(name string) bool { return !t.Has(name) }) {
+		return t
+	}
+	columns, wanted := newLookup(t.Names(), foldCase), newLookup(names, foldCase)
+	aliased := *t
+	aliased.aliases = map[string]int{}
+	maps.Copy(aliased.aliases, t.aliases)
+	for k, name := range names {
+		if i, ok := columns.find(name); ok {
+			if claimant, ok := wanted.find(t.columns[i].name); ok && claimant == k {
+				aliased.aliases[name] = i
+			}
+		}
+	}
+	return aliased.withColumns(t.columns)
 }
 
 // With returns a table in which each given column replaces the one of its name
