@@ -110,7 +110,17 @@ func (m matrix) solvePositive(v []float64) ([]float64, bool) {
 }
 
 func (m matrix) cholesky() (blas64.Triangular, bool) {
-	return lapack64.Potrf(blas64.Symmetric{Uplo: blas.Upper, N: m.Rows, Stride: max(1, m.Cols), Data: m.Data})
+	factor, ok := lapack64.Potrf(blas64.Symmetric{Uplo: blas.Upper, N: m.Rows, Stride: max(1, m.Cols), Data: m.Data})
+	// Rounding can leave a singular matrix a tiny positive pivot, on one processor and not on another.
+	const rounding = 1e-14
+	for j := 0; ok && j < m.Rows; j++ {
+		explained := 0.0
+		for i := range j {
+			explained += m.at(i, j) * m.at(i, j)
+		}
+		ok = m.at(j, j)*m.at(j, j) > rounding*explained
+	}
+	return factor, ok
 }
 
 func (m matrix) isPositive() bool {
