@@ -65,8 +65,8 @@ func TestDocsListEveryCommandAndFlag(t *testing.T) {
 	}
 }
 
-// session matches a command in a console block, and the output shown under it.
-var session = regexp.MustCompile("(?m)^\\$ causalflow (.*)\n((?:(?:[^$`\n].*)?\n)*)")
+// transcript matches a command in a console block, and the output shown under it.
+var transcript = regexp.MustCompile("(?m)^\\$ causalflow (.*)\n((?:(?:[^$`\n].*)?\n)*)")
 
 // TestDocsShowWhatTheCommandsPrint runs each page's commands in order, in an empty folder.
 func TestDocsShowWhatTheCommandsPrint(t *testing.T) {
@@ -74,8 +74,8 @@ func TestDocsShowWhatTheCommandsPrint(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			path, text := readPage(t, name)
 			t.Chdir(t.TempDir())
-			rerun := session.ReplaceAllStringFunc(text, func(shown string) string {
-				parts := session.FindStringSubmatch(shown)
+			rerun := transcript.ReplaceAllStringFunc(text, func(shown string) string {
+				parts := transcript.FindStringSubmatch(shown)
 				printed := runLine(t, parts[1])
 				switch {
 				case parts[2] == "": // The page leaves this output out.

@@ -13,7 +13,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"causalflow": main})
 }
 
-// TestScripts runs the sessions in testdata/script. Beside the usual commands,
+// TestScripts runs the scripts in testdata/script. Beside the usual commands,
 // they have
 //
 //	[data]                  true when $CAUSALFLOW_DATA names the reference data
