@@ -1,7 +1,7 @@
 package causal_test
 
 import (
-	"github.com/causalflow/causalflow/internal/scmtest"
+	"github.com/causalflow/causalflow/scm/scmtest"
 )
 
 var (

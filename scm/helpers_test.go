@@ -1,8 +1,8 @@
 package scm_test
 
 import (
-	"github.com/causalflow/causalflow/internal/scmtest"
 	"github.com/causalflow/causalflow/scm"
+	"github.com/causalflow/causalflow/scm/scmtest"
 )
 
 var (
