@@ -47,10 +47,10 @@ func (ch *chunk) addLimits(ctx context.Context, b *batch, world *scm.World, acti
 	}
 	draws := make([]float64, len(outcomes))
 	for _, column := range ch.sheet.columns {
+		if column.low == nil {
+			continue
+		}
 		for i, row := range b.rows {
-			if column.low == nil {
-				break
-			}
 			for k, after := range outcomes {
 				draws[k] = after[column.index][i]
 			}

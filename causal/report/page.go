@@ -110,7 +110,7 @@ func (r *Report) GraphFigure(ctx context.Context) (Figure, error) {
 		return l.strength, map[float64]color.NRGBA{1: chart.Blue, 0: chart.Grey, -1: chart.Orange}[l.trend], fmt.Sprintf("%.2f", l.strength)
 	})
 	for k, edge := range r.Model.Graph().Edges() {
-		if edge.Kind == dag.Directed && slices.Contains(r.graph.Undecided(), dag.Edge{From: edge.From, To: edge.To, Kind: dag.Undecided}) {
+		if r.isGuess(edge) {
 			d.arrows[k].kind = dag.Undecided
 		}
 	}

@@ -107,7 +107,7 @@ func (r *Report) measureLinks(ctx context.Context) error {
 	}
 	for _, edge := range r.Model.Graph().Edges() {
 		if edge.Kind == dag.Directed {
-			if slices.Contains(r.graph.Undecided(), dag.Edge{From: edge.From, To: edge.To, Kind: dag.Undecided}) {
+			if r.isGuess(edge) {
 				edge.Kind = dag.Undecided
 			}
 			r.links = append(r.links, measure(r.Model, r.world, edge, rng))
@@ -115,6 +115,11 @@ func (r *Report) measureLinks(ctx context.Context) error {
 	}
 	slices.SortStableFunc(r.links, func(a, b link) int { return cmp.Compare(b.strength, a.strength) })
 	return nil
+}
+
+// isGuess reports whether an edge of the model follows the best guess at an undecided one.
+func (r *Report) isGuess(edge dag.Edge) bool {
+	return edge.Kind == dag.Directed && slices.Contains(r.graph.Undecided(), dag.Edge{From: edge.From, To: edge.To, Kind: dag.Undecided})
 }
 
 // estimateEffects compares a cause's upper quartile with its lower, or its two commonest levels.

@@ -1,10 +1,6 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"io"
-
 	"github.com/causalflow/causalflow/scm/table"
 )
 
@@ -30,9 +26,6 @@ func (a *app) openRows(path string) (*rowSource, error) {
 		return chunk, err
 	}
 	first, err := next()
-	if errors.Is(err, io.EOF) || err == nil && first.Rows() == 0 {
-		err = fmt.Errorf("%s has no rows", path)
-	}
 	if err != nil {
 		reader.Close()
 		return nil, err
